@@ -1,0 +1,100 @@
+# Builds libgmonx and gprofx into $(BUILD), which is laid out like an installed tree.
+
+VERSION := 1.0.0
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -Wall -Wextra
+DEPEND_FLAGS := -MMD -MP
+
+.PHONY: all runtime reporter clean
+.DELETE_ON_ERROR:
+all: runtime reporter
+
+# --- The reporter ---
+
+REPORTER_SOURCES := $(wildcard gmonfmt/*.c report/*.c report/*/*.c compat/gprof/*.c)
+REPORTER_OBJECTS := $(REPORTER_SOURCES:%.c=$(BUILD)/obj/reporter/%.o)
+REPORTER_FLAGS := $(BASE_FLAGS) -DGPROFX_VERSION='"$(VERSION)"'
+# libbfd's ABI changes with each release, so it is linked statically, with what it needs.
+REPORTER_LIBS := -l:libbfd.a $(if $(wildcard $(shell $(CC) -print-file-name=libsframe.a)),-l:libsframe.a) \
+	-liberty -ldw -lelf -ljansson -lzstd -lz -lm -ldl
+
+reporter: $(BUILD)/bin/gprofx
+
+$(BUILD)/obj/reporter/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(REPORTER_FLAGS) $(DEPEND_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+# The page's markup, style and script are embedded with .incbin.
+$(filter $(BUILD)/obj/reporter/report/html/%,$(REPORTER_OBJECTS)): \
+	$(wildcard report/html/*.html report/html/*.css report/html/*.js)
+
+# Everything but main, for unit tests and fuzzers too.
+$(BUILD)/obj/reporter.a: $(filter-out %/report/main.o,$(REPORTER_OBJECTS))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bin/gprofx: $(BUILD)/obj/reporter/report/main.o $(BUILD)/obj/reporter.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORTER_LIBS)
+
+# --- The runtime ---
+
+RUNTIME_SOURCES := gmonfmt/crc32.c gmonfmt/writer.c $(filter-out mcount/audit.c,$(wildcard \
+	mcount/*.c mcount/*/*.c mcount/arch/$(CPU)/*.[cS] compat/glibc/*.c))
+RUNTIME_FLAGS := $(BASE_FLAGS) -Imcount/arch/$(CPU)
+# These follow CFLAGS because the runtime depends on them: it must not profile itself, its
+# wrappers must leave no frame behind, and its calls into libc must never bind lazily.
+RUNTIME_CODE_FLAGS = $(filter-out -pg -p,$(CFLAGS)) -O2 -fPIC -fno-plt -fno-lto \
+	-fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -U_FORTIFY_SOURCE
+RUNTIME_LDFLAGS = $(filter-out -pg -p,$(LDFLAGS)) -shared -Wl,-z,now,-z,nodelete,-z,defs
+runtime_objects = $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(basename $(RUNTIME_SOURCES)))
+
+runtime: $(addprefix $(BUILD)/,lib/libgmonx.so lib/libgmonx.a lib/libgmonx-audit.so include/gmonx.h)
+
+define runtime_rule
+$$(BUILD)/obj/$(1)/%.o: %.$(2)
+	@mkdir -p $$(@D)
+	$$(CC) $$(RUNTIME_FLAGS) $(3) $$(DEPEND_FLAGS) $$(CPPFLAGS) $$(RUNTIME_CODE_FLAGS) -c -o $$@ $$<
+endef
+$(foreach suffix,c S,$(eval $(call runtime_rule,shared,$(suffix),-DGMONX_SHARED)))
+$(foreach suffix,c S,$(eval $(call runtime_rule,archive,$(suffix))))
+
+# One object with one run of code: the sampler knows the runtime by that range, and an archive
+# with a single member brings in every entry point or none.
+$(BUILD)/obj/shared/gmonx.o: $(call runtime_objects,shared)
+$(BUILD)/obj/archive/gmonx.o: $(call runtime_objects,archive)
+$(BUILD)/obj/shared/gmonx.o $(BUILD)/obj/archive/gmonx.o: mcount/runtime.ld
+	$(CC) -r -nostdlib -Wl,-T,mcount/runtime.ld -o $@ $(filter %.o,$^)
+	$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/lib/libgmonx.so.1: $(BUILD)/obj/shared/gmonx.o mcount/arch/$(CPU)/versions.map
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_LDFLAGS) -Wl,-soname,$(@F),--version-script,$(word 2,$^) -o $@ $< \
+		-Wl,--as-needed -lrt -ldl -lpthread
+
+$(BUILD)/lib/libgmonx.so: $(BUILD)/lib/libgmonx.so.1
+	ln -sf $(<F) $@
+
+$(BUILD)/lib/libgmonx.a: $(BUILD)/obj/archive/gmonx.o
+	@mkdir -p $(@D)
+	rm -f $@
+	$(AR) rcs $@ $<
+
+# Without libc, so that the audit namespace does not load a second copy of it.
+$(BUILD)/lib/libgmonx-audit.so: $(addprefix $(BUILD)/obj/shared/mcount/,audit.o peer.o)
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_LDFLAGS) -nostdlib -o $@ $^
+
+$(BUILD)/include/gmonx.h: mcount/gmonx.h
+	install -D -m 644 $< $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(REPORTER_OBJECTS:.o=.d) $(BUILD)/obj/shared/mcount/audit.d \
+	$(patsubst %.o,%.d,$(call runtime_objects,shared) $(call runtime_objects,archive))

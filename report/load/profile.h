@@ -1,0 +1,111 @@
+/* The first stage's result: every input file merged into one profile, still by address.
+ *
+ * Indexes count from 0. Images are merged by identity, arcs by both ends, and nodes by parent and
+ * location, so memory follows the distinct addresses and not the number of files. */
+#ifndef REPORT_LOAD_PROFILE_H
+#define REPORT_LOAD_PROFILE_H
+
+#include "gmonfmt/format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NO_INDEX UINT32_MAX
+
+struct location {
+    uint32_t image;
+    uint64_t address; /* link-time */
+};
+
+/* A name that came with the profile. */
+struct profile_symbol {
+    uint64_t address, size;
+    char *name;
+    char *file; /* or NULL */
+    uint32_t line;
+    bool local;
+};
+
+struct profile_image {
+    enum gmonfmt_image_kind kind;
+    char *path;
+    char *build_id; /* lower-case hex, or NULL */
+    uint64_t file_size, mtime_ns;
+    bool named; /* `symbols` names every address that the profile holds */
+    struct profile_symbol *symbols;
+    size_t symbol_count;
+};
+
+struct profile_process {
+    struct gmonfmt_process record; /* but for its `executable`, which is a file's own number */
+    uint32_t executable;
+    char *host, *command;
+    bool running; /* its file was still being written when it was read */
+    uint64_t sampled_ns, hits;
+};
+
+struct profile_thread {
+    uint32_t process;
+    uint32_t tid;     /* 0 if threads were folded together */
+    uint64_t threads; /* how many it stands for */
+    char name[17];
+    uint64_t cpu_ns, sampled_ns, hits;
+};
+
+struct profile_arc {
+    struct location caller, callee;
+    uint64_t count;
+};
+
+/* A frame in the tree of stacks, with the samples that ended in it. */
+struct profile_node {
+    struct location at;
+    uint32_t parent; /* precedes it; NO_INDEX for an outermost frame */
+    bool cut;        /* outermost only because the frames outside it are unknown */
+    uint64_t ns, hits;
+};
+
+/* A classic file's histogram. Those of one range and rate are added together. */
+struct profile_histogram {
+    uint32_t image;
+    uint64_t low, high;
+    uint64_t *bins;
+    size_t bin_count;
+    uint32_t rate;
+    char unit[16];
+    char abbreviation;
+};
+
+/* A classic file's basic-block count. */
+struct profile_block {
+    struct location at;
+    uint64_t count;
+};
+
+/* One input file, as -i describes it. */
+struct profile_source {
+    char *path;
+    bool classic;
+    uint32_t version;
+    size_t histogram_records, arc_records, block_records;
+};
+
+struct profile {
+    struct profile_source *sources;
+    struct profile_image *images;
+    struct profile_process *processes; /* none for classic files */
+    struct profile_thread *threads;
+    struct profile_arc *arcs; /* in order of first appearance */
+    struct profile_node *nodes;
+    struct profile_histogram *histograms;
+    struct profile_block *blocks;
+    size_t source_count, image_count, process_count, thread_count;
+    size_t arc_count, node_count, histogram_count, block_count;
+    uint32_t executable; /* the image whose functions are shown without "@image" */
+    bool has_stacks;     /* every sample came with its stack */
+    uint16_t machine;
+    uint8_t pointer_size;
+};
+
+#endif
