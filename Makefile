@@ -93,8 +93,52 @@ $(BUILD)/lib/libgmonx-audit.so: $(addprefix $(BUILD)/obj/shared/mcount/,audit.o 
 $(BUILD)/include/gmonx.h: mcount/gmonx.h
 	install -D -m 644 $< $@
 
+# --- Tests ---
+
+programs = $(patsubst testsuite/%.c,$(BUILD)/%,$(wildcard testsuite/$(1).c))
+UNIT_TESTS := $(call programs,unit/*_test)
+TOOLS := $(call programs,tools/*)
+FUZZERS := $(call programs,fuzz/*_fuzz)
+TEST_OBJECTS := $(patsubst $(BUILD)/%,$(BUILD)/obj/reporter/testsuite/%.o,$(UNIT_TESTS) $(TOOLS) $(FUZZERS))
+TESTS ?= $(UNIT_TESTS) testsuite/e2e
+FUZZ_SECONDS ?= 60
+RUN_TESTS := BUILD="$(abspath $(BUILD))" testsuite/run.sh
+
+.PHONY: unit-tests tools fuzzers check sanitized check-sanitized fuzz lint
+unit-tests: $(UNIT_TESTS)
+tools: $(TOOLS)
+fuzzers: $(FUZZERS)
+
+$(UNIT_TESTS): TEST_LIBS := -lcmocka
+$(FUZZERS): TEST_LIBS := -fsanitize=fuzzer
+$(UNIT_TESTS) $(TOOLS) $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/reporter/testsuite/%.o $(BUILD)/obj/reporter.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBS) $(REPORTER_LIBS)
+
+check: all unit-tests tools
+	@$(RUN_TESTS) $(TESTS)
+
+# A second build of the reporter, under ASan and UBSan and with the coverage that libFuzzer needs.
+SANITIZED := $(BUILD)/sanitized
+in_sanitized = $(patsubst $(BUILD)/%,$(SANITIZED)/%,$(1))
+sanitized:
+	$(MAKE) BUILD=$(SANITIZED) CC=clang reporter unit-tests fuzzers \
+		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+	ln -sfn ../lib $(SANITIZED)/lib
+
+check-sanitized: all tools sanitized
+	@GPROFX="$(abspath $(SANITIZED))/bin/gprofx" $(RUN_TESTS) \
+		$(call in_sanitized,$(patsubst testsuite/e2e,testsuite/e2e/report,$(TESTS)))
+
+fuzz: sanitized
+	@testsuite/fuzz.sh $(FUZZ_SECONDS) $(call in_sanitized,$(FUZZERS))
+
+lint:
+	@C_FLAGS="$(BASE_FLAGS) -Imcount -DGPROFX_VERSION=\"$(VERSION)\"" RUNTIME_FLAGS="$(RUNTIME_FLAGS)" \
+		scripts/lint.sh $(FILES)
+
 clean:
 	rm -rf $(BUILD)
 
--include $(REPORTER_OBJECTS:.o=.d) $(BUILD)/obj/shared/mcount/audit.d \
+-include $(REPORTER_OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(BUILD)/obj/shared/mcount/audit.d \
 	$(patsubst %.o,%.d,$(call runtime_objects,shared) $(call runtime_objects,archive))

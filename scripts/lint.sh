@@ -1,0 +1,28 @@
+#!/bin/bash
+# Lints the files named, or all the code in the tree. Run from the top of the tree.
+# The Makefile supplies C_FLAGS and RUNTIME_FLAGS.
+set -uo pipefail
+
+read -ra c_flags <<<"${C_FLAGS:?}"
+read -ra runtime_flags <<<"${RUNTIME_FLAGS:?}"
+files=("$@")
+(($#)) || mapfile -t files < <(find .ci compat doc gmonfmt mcount report scripts testsuite -type f | sort)
+status=0
+
+# each PATTERN COMMAND...: runs the command on every file that matches, with {} for its name.
+each() {
+    local chosen
+    chosen=$(printf '%s\n' "${files[@]}" | grep -E "$1") || return 0
+    echo "$2: $(wc -l <<<"$chosen") files"
+    xargs -d '\n' -P "$(nproc)" -I {} "${@:2}" <<<"$chosen" || status=1
+}
+
+tidy=(clang-tidy --quiet --extra-arg=-fno-caret-diagnostics {} --)
+
+each '\.(c|h|cc|cpp)$' clang-format --dry-run --Werror {}
+each '^(gmonfmt|report|compat/gprof|testsuite|doc)/.*\.c$' "${tidy[@]}" "${c_flags[@]}"
+each '^(mcount|compat/glibc)/.*\.c$' "${tidy[@]}" "${runtime_flags[@]}" -DGMONX_SHARED
+each '\.(cc|cpp)$' "${tidy[@]}" -std=c++17 -I. -Imcount
+each '\.(sh|bash|bats)$|^\.ci/run$' shellcheck {}
+each '\.m?js$' eslint {}
+exit "$status"
