@@ -1,0 +1,11 @@
+/* The report as one web page that needs no network or server. */
+#ifndef REPORT_HTML_HTML_H
+#define REPORT_HTML_HTML_H
+
+#include "report/view/slice.h"
+
+#include <stdio.h>
+
+bool html_write(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
+
+#endif

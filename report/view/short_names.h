@@ -1,0 +1,11 @@
+/* Shortens C++ names as far as keeps different functions apart. */
+#ifndef REPORT_VIEW_SHORT_NAMES_H
+#define REPORT_VIEW_SHORT_NAMES_H
+
+#include <stddef.h>
+
+/* One name for each mangled symbol, or NULL where the symbol is NULL or not C++. Two symbols get
+ * one name only if they demangle alike. The caller frees the names and the array. */
+char **shorten_names(const char *const *symbols, size_t count);
+
+#endif
