@@ -137,6 +137,8 @@ lint:
 	@C_FLAGS="$(BASE_FLAGS) -Imcount -DGPROFX_VERSION=\"$(VERSION)\"" RUNTIME_FLAGS="$(RUNTIME_FLAGS)" \
 		scripts/lint.sh $(FILES)
 
+include testsuite/bench/programs.mk
+
 clean:
 	rm -rf $(BUILD)
 

@@ -1,0 +1,75 @@
+# The benchmark's programs; a part of the top-level Makefile.
+#
+# $(BENCH)/VARIANT/PROGRAM: the variant `plain` is compiled without -pg. The others are linked from
+# the same -pg objects, and differ only in their runtime. So do a program's whole and split forms.
+
+BENCH ?= $(BUILD)/bench
+BENCH_OPTIMIZE ?= -O2
+BENCH_SOURCE := testsuite/bench/programs
+BENCH_VARIANTS := plain empty glibc gmonx paused
+BENCH_PROGRAMS := duktape-whole duktape-split json-whole json-split tiny numeric arcs churn
+BENCH_FLAGS := $(BENCH_OPTIMIZE) -fPIC -fno-semantic-interposition -D_GNU_SOURCE -I.
+DUKTAPE := /usr/share/duktape
+GFORTRAN ?= gfortran
+
+.PHONY: bench-programs
+bench-programs: $(BENCH)/measure $(foreach variant,$(BENCH_VARIANTS),$(BENCH_PROGRAMS:%=$(BENCH)/$(variant)/%))
+
+$(BENCH)/measure: testsuite/bench/measure.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -O2 -o $@ $<
+
+$(BENCH)/empty/libempty.so: $(BENCH_SOURCE)/empty.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -fPIC -shared -o $@ $<
+
+# $(call bench_objects,FOLDER,FLAGS)
+define bench_objects
+$(1)/%.o: $(BENCH_SOURCE)/%.c $(BENCH_SOURCE)/job.h
+	@mkdir -p $$(@D)
+	$(CC) $(BENCH_FLAGS) $(2) -c -o $$@ $$<
+$(1)/%.o: $(BENCH_SOURCE)/%.cc $(BENCH_SOURCE)/job.h $(BENCH_SOURCE)/json/orders.h
+	@mkdir -p $$(@D)
+	$(CXX) $(BENCH_FLAGS) $(2) -c -o $$@ $$<
+$(1)/duktape/library.o: $(DUKTAPE)/duktape.c
+	@mkdir -p $$(@D)
+	$(CC) $(BENCH_FLAGS) $(2) -c -o $$@ $$<
+$(1)/numeric.o: $(BENCH_SOURCE)/numeric.f90
+	@mkdir -p $$(@D)
+	$(GFORTRAN) $(BENCH_OPTIMIZE) -fPIC -fopenmp -J $$(@D) $(2) -c -o $$@ $$<
+endef
+$(eval $(call bench_objects,$(BENCH)/obj/plain))
+$(eval $(call bench_objects,$(BENCH)/obj/pg,-pg))
+
+# $(call bench_variant,FOLDER,OBJECT FOLDER,RUNTIME LIBRARY,EXTRA OBJECT)
+define bench_variant
+$(1)/%: BENCH_LINK = $$(if $$(findstring json,$$(@F)),$(CXX),$(CC)) -o $$@ $$(filter %.o,$$^) \
+	-L$(1) '-Wl,-rpath,$$$$ORIGIN' -pthread -lm -ldl $(if $(findstring /obj/pg,$(2)),-pg) \
+	$(if $(3),-L$(dir $(3)) -Xlinker -rpath=$(abspath $(dir $(3))) -l:$(notdir $(3)))
+$(1):
+	mkdir -p $$@
+$(1)/%-whole: $(2)/%/main.o $(2)/%/library.o $(2)/%/plugin.o $(4) | $(1) $(3)
+	$$(BENCH_LINK) -Wl,--export-dynamic-symbol=plugin_entry
+$(1)/%-split: $(2)/%/main.o $(4) $(1)/lib%-split.so $(1)/%-split.plugin.so
+	$$(BENCH_LINK) -l$$*-split
+$(1)/lib%-split.so: $(2)/%/library.o | $(1) $(3)
+	$$(BENCH_LINK) -shared
+$(1)/%-split.plugin.so: $(2)/%/plugin.o $(1)/lib%-split.so
+	$$(BENCH_LINK) -shared -l$$*-split
+$(1)/tiny $(1)/arcs $(1)/churn: $(1)/%: $(2)/%.o $(4) | $(1) $(3)
+	$$(BENCH_LINK)
+$(1)/churn: $(1)/churn.plugin.so
+$(1)/churn.plugin.so: $(2)/churn_plugin.o | $(1) $(3)
+	$$(BENCH_LINK) -shared
+$(1)/numeric: $(2)/numeric.o $(4) | $(1) $(3)
+	$$(BENCH_LINK) -fopenmp -lgfortran
+endef
+$(eval $(call bench_variant,$(BENCH)/plain,$(BENCH)/obj/plain))
+$(eval $(call bench_variant,$(BENCH)/glibc,$(BENCH)/obj/pg))
+$(eval $(call bench_variant,$(BENCH)/empty,$(BENCH)/obj/pg,$(BENCH)/empty/libempty.so))
+$(eval $(call bench_variant,$(BENCH)/gmonx,$(BENCH)/obj/pg,$(BUILD)/lib/libgmonx.so))
+$(eval $(call bench_variant,$(BENCH)/paused,$(BENCH)/obj/pg,$(BUILD)/lib/libgmonx.so,$(BENCH)/obj/plain/pause.o))
+
+# Without this, make would delete the objects and libraries as intermediate files.
+.PRECIOUS: $(foreach folder,plain pg,$(BENCH)/obj/$(folder)/%.o) \
+	$(foreach variant,$(BENCH_VARIANTS),$(BENCH)/$(variant)/lib%-split.so $(BENCH)/$(variant)/%-split.plugin.so)

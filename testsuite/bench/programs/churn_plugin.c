@@ -1,0 +1,5 @@
+/* The plugin that churn reloads. */
+
+void plugin_entry(void)
+{
+}
