@@ -24,13 +24,15 @@ struct profile_symbol {
     char *name;
     char *file; /* or NULL */
     uint32_t line;
-    bool local;
+    uint32_t flags; /* of enum gmonfmt_symbol_flag */
+    uint32_t unit;
 };
 
 struct profile_image {
     enum gmonfmt_image_kind kind;
     char *path;
     char *build_id; /* lower-case hex, or NULL */
+    char *given;    /* the executable on the command line, if it is this image; else NULL */
     uint64_t file_size, mtime_ns;
     bool named; /* `symbols` names every address that the profile holds */
     struct profile_symbol *symbols;
@@ -66,7 +68,15 @@ struct profile_node {
     uint64_t ns, hits;
 };
 
-/* A classic file's histogram. Those of one range and rate are added together. */
+/* One thread's part of a node's samples. */
+struct profile_sample {
+    uint32_t thread; /* NO_INDEX if the file does not say */
+    uint32_t node;
+    uint64_t ns, hits;
+};
+
+/* A classic file's histogram. Those of one range, bin count and rate are added together, and
+ * stay in order of first appearance. All share one unit. The rate may be 0. */
 struct profile_histogram {
     uint32_t image;
     uint64_t low, high;
@@ -98,14 +108,18 @@ struct profile {
     struct profile_thread *threads;
     struct profile_arc *arcs; /* in order of first appearance */
     struct profile_node *nodes;
+    struct profile_sample *samples; /* only if the loader was asked to keep them */
     struct profile_histogram *histograms;
     struct profile_block *blocks;
     size_t source_count, image_count, process_count, thread_count;
-    size_t arc_count, node_count, histogram_count, block_count;
+    size_t arc_count, node_count, sample_count, histogram_count, block_count;
     uint32_t executable; /* the image whose functions are shown without "@image" */
     bool has_stacks;     /* every sample came with its stack */
     uint16_t machine;
     uint8_t pointer_size;
+    bool big_endian;
 };
+
+void profile_free(struct profile *profile);
 
 #endif
