@@ -1,5 +1,20 @@
 # Builds libgmonx and gprofx into $(BUILD), which is laid out like an installed tree.
 
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+
+# What follows asks the compiler questions as it is read, so goals given beside `deps` go to a
+# second make, which starts once the packages are there.
+LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: $(MAKECMDGOALS) later-goals
+deps:
+	@scripts/deps.sh $(LATER_GOALS)
+later-goals: deps
+	@$(MAKE) --no-print-directory $(LATER_GOALS)
+$(LATER_GOALS): later-goals
+	@:
+
+else
+
 VERSION := 1.0.0
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -10,9 +25,9 @@ CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -Wall -Wextra
 DEPEND_FLAGS := -MMD -MP
 
-.PHONY: all runtime reporter clean
+.PHONY: all runtime reporter manual clean
 .DELETE_ON_ERROR:
-all: runtime reporter
+all: runtime reporter manual
 
 # --- The reporter ---
 
@@ -54,7 +69,8 @@ RUNTIME_CODE_FLAGS = $(filter-out -pg -p,$(CFLAGS)) -O2 -fPIC -fno-plt -fno-lto 
 RUNTIME_LDFLAGS = $(filter-out -pg -p,$(LDFLAGS)) -shared -Wl,-z,now,-z,nodelete,-z,defs
 runtime_objects = $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(basename $(RUNTIME_SOURCES)))
 
-runtime: $(addprefix $(BUILD)/,lib/libgmonx.so lib/libgmonx.a lib/libgmonx-audit.so include/gmonx.h)
+runtime: $(addprefix $(BUILD)/,lib/libgmonx.so lib/libgmonx.a lib/libgmonx-audit.so include/gmonx.h \
+	lib/pkgconfig/gmonx.pc)
 
 define runtime_rule
 $$(BUILD)/obj/$(1)/%.o: %.$(2)
@@ -92,6 +108,61 @@ $(BUILD)/lib/libgmonx-audit.so: $(addprefix $(BUILD)/obj/shared/mcount/,audit.o 
 
 $(BUILD)/include/gmonx.h: mcount/gmonx.h
 	install -D -m 644 $< $@
+
+$(BUILD)/lib/pkgconfig/gmonx.pc: mcount/gmonx.pc.in Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+# --- The manual and the demo ---
+
+# doc/NAME.N.scd becomes share/man/manN/NAME.N.
+MANUAL := $(foreach page,$(basename $(notdir $(wildcard doc/*.scd))),share/man/man$(subst .,,$(suffix $(page)))/$(page)) \
+	$(patsubst doc/%.bash,share/bash-completion/completions/%,$(wildcard doc/*.bash))
+manual: $(MANUAL:%=$(BUILD)/%)
+
+$(BUILD)/share/man/%: $(wildcard doc/*.scd)
+	@mkdir -p $(@D)
+	scdoc <doc/$(@F).scd >$@
+
+$(BUILD)/share/bash-completion/completions/%: doc/%.bash
+	install -D -m 644 $< $@
+
+DEMO ?= $(BUILD)/demo
+DEMO_BUILD := $(CC) -O2 -g -pg -fPIC
+DEMO_LIBS := -L$(DEMO) -L$(BUILD)/lib -lgmonx -Wl,-rpath,'$$ORIGIN:$(abspath $(BUILD))/lib'
+
+.PHONY: demo
+demo: runtime reporter
+	@mkdir -p $(DEMO)
+	$(DEMO_BUILD) -shared -o $(DEMO)/libsolver.so doc/example/solver.c -ldl $(DEMO_LIBS)
+	$(DEMO_BUILD) -shared -o $(DEMO)/heat.so doc/example/heat.c -lsolver -lm $(DEMO_LIBS)
+	$(DEMO_BUILD) -o $(DEMO)/app doc/example/app.c -lsolver $(DEMO_LIBS)
+	cd $(DEMO) && ./app
+	$(BUILD)/bin/gprofx -b $(DEMO)/app $(DEMO)/gmon.out
+
+# --- Installing and packaging ---
+
+INSTALLED_DATA := lib/libgmonx.so.1 lib/libgmonx.a lib/libgmonx-audit.so lib/pkgconfig/gmonx.pc \
+	include/gmonx.h $(MANUAL)
+# Quoted, since it may hold spaces; so a ~ that the user's shell left alone is expanded here.
+DESTINATION = "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+TARBALL ?= $(BUILD)/gprofx-$(VERSION).tar.gz
+DISTRIBUTED := Makefile .ci .gitignore compat doc gmonfmt mcount report scripts testsuite \
+	$(wildcard *.md *.json COPYING* LICENSE* .clang-* .eslintrc* .shellcheckrc)
+
+.PHONY: install uninstall dist
+install: all
+	install -D -m 755 $(BUILD)/bin/gprofx $(DESTINATION)/bin/gprofx
+	for file in $(INSTALLED_DATA); do install -D -m 644 $(BUILD)/$$file $(DESTINATION)/$$file || exit; done
+	ln -sf libgmonx.so.1 $(DESTINATION)/lib/libgmonx.so
+
+uninstall:
+	for file in bin/gprofx lib/libgmonx.so $(INSTALLED_DATA); do rm -f $(DESTINATION)/$$file || exit; done
+
+dist:
+	@mkdir -p $(dir $(TARBALL))
+	tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --numeric-owner --exclude='gmon.out*' \
+		--transform='s,^,gprofx-$(VERSION)/,S' $(DISTRIBUTED)
 
 # --- Tests ---
 
@@ -144,3 +215,5 @@ clean:
 
 -include $(REPORTER_OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(BUILD)/obj/shared/mcount/audit.d \
 	$(patsubst %.o,%.d,$(call runtime_objects,shared) $(call runtime_objects,archive))
+
+endif # deps

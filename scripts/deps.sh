@@ -1,0 +1,55 @@
+#!/bin/bash
+# Usage: deps.sh [GOAL...]
+# Installs the Debian or Ubuntu packages that these make goals need and that are missing; with no
+# goal, those of `make check`. On other systems it lists them. "a|b" takes the first that exists.
+set -euo pipefail
+
+build=(gcc libc6-dev binutils binutils-dev libiberty-dev libdw-dev libelf-dev libjansson-dev
+    libzstd-dev zlib1g-dev scdoc)
+sanitizers=(clang 'libclang-rt-dev|libclang-common-14-dev' llvm libcmocka-dev)
+real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev)
+browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
+check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}"
+    bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace valgrind golang-go graphviz
+    openmpi-bin libopenmpi-dev pkg-config cmake meson ninja-build python3-dev python3-setuptools
+    bash-completion qemu-user {gcc,g++}-aarch64-linux-gnu libc6-dev-arm64-cross
+    binutils-{arm-linux-gnueabihf,{i686,mips,powerpc,powerpc64,riscv64,s390x}-linux-gnu})
+lint=("${real_programs[@]}" clang clang-format clang-tidy shellcheck eslint node-typescript
+    libcmocka-dev libopenmpi-dev libomp-dev pkg-config python3-dev)
+bench=("${real_programs[@]}" "${browser[@]}" jq uftrace valgrind 'linux-perf|linux-tools-generic'
+    google-perftools libgoogle-perftools-dev)
+
+wanted=("${build[@]}")
+for goal in "${@:-check}"; do
+    case $goal in
+    check* | unit-tests | stress) wanted+=("${check[@]}") ;;
+    fuzz* | sanitized) wanted+=("${sanitizers[@]}") ;;
+    lint | typecheck) wanted+=("${lint[@]}") ;;
+    bench*) wanted+=("${bench[@]}") ;;
+    esac
+done
+mapfile -t wanted < <(printf '%s\n' "${wanted[@]}" | sort -u)
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu. Install your system's equivalents of these packages:"
+    printf '  %s\n' "${wanted[@]%|*}"
+    exit
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+    IFS='|' read -ra choices <<<"$package"
+    states=$(dpkg-query -W -f '${db:Status-Status}\n' "${choices[@]}" 2>/dev/null) || true
+    grep -qx installed <<<"$states" || missing+=("$package")
+done
+if ((${#missing[@]} == 0)); then
+    echo "All the packages needed are installed."
+    exit
+fi
+
+echo "Installing: ${missing[*]}"
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+(($(id -u) == 0)) || apt=(sudo "${apt[@]}")
+# One unreachable third-party source fails the update, though the lists that matter are fresh.
+"${apt[@]}" update || true
+"${apt[@]}" satisfy --no-install-recommends "${missing[@]}"

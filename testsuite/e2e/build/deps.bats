@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# make deps, against stand-ins for the package tools.
+
+load ../../lib/common
+load helpers
+
+# stand_in NAME SCRIPT
+stand_in() {
+    printf '#!/bin/sh\n%s\n' "$2" >"bin/$1"
+    chmod +x "bin/$1"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir bin
+    PATH=$PWD/bin:$PATH
+    stand_in apt-get "echo \"\$*\" >>'$PWD/apt.log'"
+    stand_in dpkg-query 'exit 1'
+    stand_in id 'echo 0'
+}
+
+@test "make deps installs only what is missing" {
+    stand_in dpkg-query 'case "$*" in *scdoc*) echo config-files ;; *) echo installed ;; esac'
+    project_make deps
+    [[ $(tail -n 1 apt.log) == *" satisfy --no-install-recommends scdoc" ]]
+}
+
+@test "make deps leaves apt alone when nothing is missing" {
+    stand_in dpkg-query 'echo installed'
+    project_make deps
+    [[ ! -e apt.log ]]
+}
+
+@test "make deps uses sudo for an ordinary user" {
+    stand_in id 'echo 1000'
+    stand_in sudo "echo \"\$*\" >>'$PWD/sudo.log'"
+    project_make deps
+    contains "$(<sudo.log)" " satisfy "
+    [[ ! -e apt.log ]]
+}
+
+@test "the demo needs none of the tests' packages" {
+    "$ROOT/scripts/deps.sh" demo
+    contains "$(<apt.log)" binutils-dev
+    run -1 grep -E 'bats|chromium|clang|openmpi' apt.log
+    "$ROOT/scripts/deps.sh" check
+    contains "$(<apt.log)" bats
+}
+
+@test "goals beside deps wait for it, even under -j and with no compiler yet" {
+    stand_in apt-get "sleep 0.2; ln -sf '$(command -v gcc)' '$PWD/bin/late-cc'"
+    run -0 in_tree "$ROOT" -j4 deps "$PWD/out/lib/libgmonx.a" BUILD="$PWD/out" CC=late-cc
+    [[ $output != *"late-cc: "* ]]
+    contains "$(nm out/lib/libgmonx.a)" " T _mcount"
+}
+
+@test "a failed installation stops the other goals" {
+    stand_in apt-get 'exit 100'
+    run -2 in_tree "$ROOT" -j4 deps all BUILD="$PWD/out"
+    [[ ! -e out ]]
+}
+
+@test "without apt, make deps lists what is needed" {
+    rm bin/*
+    ln -s "$(command -v sort)" bin/
+    run -0 env PATH="$PWD/bin" "$ROOT/scripts/deps.sh" all
+    contains "$output" "not Debian or Ubuntu"
+    contains "$output" libjansson-dev
+}

@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# Duktape and nlohmann-json, as the benchmark builds them, against uftrace's trace of every call.
+
+load ../../lib/common
+load helpers
+
+# The -pg objects are compiled once, and linked both with glibc's runtime, which uftrace displaces,
+# and with ours. -Og compiles four times as fast as -O2.
+setup_file() {
+    export BENCH=$BATS_FILE_TMPDIR
+    project_make -j2 BENCH="$BENCH" BENCH_OPTIMIZE=-Og "$BENCH"/{glibc,gmonx}/{duktape,json}-{whole,split}
+}
+
+# same_counts_as_uftrace PROGRAM FUNCTIONS: the program calls at least this many functions.
+same_counts_as_uftrace() {
+    uftrace record --no-libcall --no-event --no-pager -d trace "$BENCH/glibc/$1" 1
+    uftrace report --no-pager --demangle=no -f call -d trace |
+        awk 'NR > 2 { calls[$2] += $1 } END { for (name in calls) print name, calls[name] }' |
+        sort >theirs.txt
+    (($(wc -l <theirs.txt) >= $2))
+
+    "$BENCH/gmonx/$1" 1
+    report --no-demangle "$BENCH/gmonx/$1" gmon.out
+    query '[.functions[] | select(.calls > 0)] | group_by(.name)[]
+           | "\(.[0].name) \(map(.calls) | add)"' | sort >ours.txt
+    diff theirs.txt ours.txt
+}
+
+@test "Duktape as one executable has uftrace's count for every function" {
+    same_counts_as_uftrace duktape-whole 300
+}
+
+@test "Duktape with a library and a plugin has uftrace's count for every function" {
+    same_counts_as_uftrace duktape-split 300
+    calls native_checksum@duktape-split.plugin.so 1023
+    calls duk_char_code_at@libduktape-split.so 5115
+}
+
+@test "a JSON job as one executable has uftrace's count for every function" {
+    same_counts_as_uftrace json-whole 100
+}
+
+@test "a JSON job with a library and a plugin has uftrace's count for every function" {
+    same_counts_as_uftrace json-split 100
+    arc main plugin_entry@json-split.plugin.so 500
+}

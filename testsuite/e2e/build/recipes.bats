@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# Runs each recipe of doc/recipes.md, taken from the page itself, against an installed tree.
+
+load ../../lib/common
+load helpers
+
+setup_file() {
+    local prefix=$BATS_FILE_TMPDIR/prefix
+    project_make install PREFIX="$prefix"
+    # Debian's Python, whose headers and setuptools are among the packages, goes before any other.
+    export PATH=$prefix/bin:/usr/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+}
+
+# follow HEADING: in that section, saves each block under the name in its first line, a comment,
+# and runs the shell blocks.
+follow() {
+    cp "$ROOT"/doc/example/*.[ch] "$PROGRAMS"/recipes/*.c .
+    awk -v heading="## $1" '
+        /^## / { wanted = $0 == heading }
+        !wanted { next }
+        /^```$/ { file = ""; next }
+        /^```sh$/ { file = "commands.sh"; next }
+        /^```/ { getline; file = $2 }
+        file { print > file }' "$ROOT/doc/recipes.md"
+    bash -e commands.sh >output.txt
+    contains "$(<output.txt)" "Flat profile"
+}
+
+@test "the Make recipe profiles an executable, a library and a plugin" {
+    follow Make
+    example_was_profiled app gmon.out
+}
+
+@test "the CMake recipe profiles an executable, a library and a plugin" {
+    follow CMake
+    example_was_profiled build/app build/gmon.out
+}
+
+@test "the Meson recipe profiles an executable, a library and a plugin" {
+    follow Meson
+    example_was_profiled build/app build/gmon.out
+}
+
+@test "the Python recipe counts the calls in an extension" {
+    follow "Python extensions"
+    report gmon.out
+    calls is_prime 1000000
+}
+
+@test "the MPI recipe gives a file for each rank, and exact totals" {
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+    follow MPI
+    equal "$(echo profiles/*)" "$(echo profiles/rank.{0..3})"
+    report pi profiles
+    calls main 4
+    calls height 1000000
+}
