@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: deps.sh [GOAL...]
 # Installs the Debian or Ubuntu packages that these make goals need and that are missing; with no
-# goal, those of `make check`. On other systems it lists them. "a|b" takes the first that exists.
+# goal, those of `make check`. On other systems it lists them. "a|b" is b where a is unknown.
 set -euo pipefail
 
 build=(gcc libc6-dev binutils binutils-dev libiberty-dev libdw-dev libelf-dev libjansson-dev
@@ -15,7 +15,8 @@ check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}"
     bash-completion qemu-user {gcc,g++}-aarch64-linux-gnu libc6-dev-arm64-cross
     binutils-{arm-linux-gnueabihf,{i686,mips,powerpc,powerpc64,riscv64,s390x}-linux-gnu})
 lint=("${real_programs[@]}" clang clang-format clang-tidy shellcheck eslint node-typescript
-    libcmocka-dev libopenmpi-dev libomp-dev pkg-config python3-dev)
+    libcmocka-dev libopenmpi-dev libomp-dev pkg-config python3-dev gcc-aarch64-linux-gnu
+    libc6-dev-arm64-cross)
 bench=("${real_programs[@]}" "${browser[@]}" jq uftrace valgrind 'linux-perf|linux-tools-generic'
     google-perftools libgoogle-perftools-dev)
 
@@ -36,20 +37,37 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     exit
 fi
 
-missing=()
-for package in "${wanted[@]}"; do
-    IFS='|' read -ra choices <<<"$package"
-    states=$(dpkg-query -W -f '${db:Status-Status}\n' "${choices[@]}" 2>/dev/null) || true
-    grep -qx installed <<<"$states" || missing+=("$package")
-done
-if ((${#missing[@]} == 0)); then
-    echo "All the packages needed are installed."
-    exit
-fi
+known() {
+    [[ -n $(apt-cache show "$1" 2>/dev/null) ]]
+}
 
-echo "Installing: ${missing[*]}"
+choose() {
+    if [[ $1 == *'|'* ]] && ! known "${1%|*}" && known "${1#*|}"; then
+        echo "${1#*|}"
+    else
+        echo "${1%|*}"
+    fi
+}
+
+find_missing() {
+    local package
+    missing=()
+    for package in "${wanted[@]}"; do
+        package=$(choose "$package")
+        grep -qx installed < <(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) ||
+            missing+=("$package")
+    done
+}
+
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
 (($(id -u) == 0)) || apt=(sudo "${apt[@]}")
-# One unreachable third-party source fails the update, though the lists that matter are fresh.
-"${apt[@]}" update || true
-"${apt[@]}" satisfy --no-install-recommends "${missing[@]}"
+
+find_missing
+if ((${#missing[@]})); then
+    # One unreachable third-party source fails the update, though the lists that matter are fresh.
+    "${apt[@]}" update || true
+    find_missing
+    echo "Installing ${missing[*]}"
+    "${apt[@]}" install --no-install-recommends "${missing[@]}"
+fi
+echo "All the packages needed are installed."

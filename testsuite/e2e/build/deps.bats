@@ -22,7 +22,7 @@ setup() {
 @test "make deps installs only what is missing" {
     stand_in dpkg-query 'case "$*" in *scdoc*) echo config-files ;; *) echo installed ;; esac'
     project_make deps
-    [[ $(tail -n 1 apt.log) == *" satisfy --no-install-recommends scdoc" ]]
+    [[ $(tail -n 1 apt.log) == *" install --no-install-recommends scdoc" ]]
 }
 
 @test "make deps leaves apt alone when nothing is missing" {
@@ -35,7 +35,7 @@ setup() {
     stand_in id 'echo 1000'
     stand_in sudo "echo \"\$*\" >>'$PWD/sudo.log'"
     project_make deps
-    contains "$(<sudo.log)" " satisfy "
+    contains "$(<sudo.log)" " install "
     [[ ! -e apt.log ]]
 }
 
