@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Instructions per call, counted by callgrind: steady on a noisy machine, but blind to caches.
+# The difference between a run and one twice as long leaves out start-up and each arc's first call.
+
+# count VARIANT PROGRAM SIZE
+count() {
+    job "$@"
+    valgrind -q --tool=callgrind --callgrind-out-file=callgrind.out "${JOB[@]}" >/dev/null
+    awk '$1 == "totals:" { print $2 }' callgrind.out
+}
+
+# calls PROGRAM SIZE
+calls() {
+    job gmonx "$@"
+    "${JOB[@]}" >/dev/null
+    "$GPROFX" --format=json gmon.out | jq '[.arcs[].calls] | add'
+}
+
+table "Instructions added to each call" Program "Empty mcount" Paused libgmonx glibc
+for program in $(programs {duktape,json}-{whole,split} tiny-1 arcs); do
+    note "$program.calls" $(($(calls "$program" 2) - $(calls "$program" 1)))
+    cells=()
+    for variant in plain empty paused gmonx glibc; do
+        note "$program.$variant" $(($(count $variant "$program" 2) - $(count $variant "$program" 1)))
+        cells+=("$(median %.1f '(a - b) / c' "$program".{"$variant",plain,calls})")
+    done
+    [[ $program != *-split ]] || cells[-1]="counts only the executable"
+    row "$program" "${cells[@]:1}"
+done

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Stacks, pausing and gprofx record. The differences are small, so the runs are longer.
+
+chosen=$(programs duktape-split json-split)
+size=$(sized 250)
+
+for _ in $(rounds 7); do
+    for program in $chosen; do
+        sample_job gmonx "$program" "$size"
+        GMONX_STACKS=0 sample "$program.flat" "${JOB[@]}"
+        sample_job empty "$program" "$size"
+        sample_job paused "$program" "$size"
+        sample_job plain "$program" "$size"
+        sample "$program.record" "$GPROFX" record -o recorded -- "${JOB[@]}"
+        rm -r recorded
+    done
+done
+
+targets "Stacks, pausing and recording (CPU time)"
+for program in $chosen; do
+    target "Stacks on against off" "$program" ≤ 1.01 × a/b "$program".{gmonx,flat}.cpu
+    target "Paused against an empty mcount" "$program" ≤ 1.03 × a/b "$program".{paused,empty}.cpu
+    target "Without -pg, recorded against not" "$program" ≤ 1.02 × a/b "$program".{record,plain}.cpu
+done
