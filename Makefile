@@ -173,9 +173,12 @@ FUZZERS := $(call programs,fuzz/*_fuzz)
 TEST_OBJECTS := $(patsubst $(BUILD)/%,$(BUILD)/obj/reporter/testsuite/%.o,$(UNIT_TESTS) $(TOOLS) $(FUZZERS))
 TESTS ?= $(UNIT_TESTS) testsuite/e2e
 FUZZ_SECONDS ?= 60
-RUN_TESTS := BUILD="$(abspath $(BUILD))" testsuite/run.sh
+STRESS_RUNS ?= 1000
+STRESS_SEED ?= 1
+OLD_GLIBC_TESTS ?= testsuite/e2e/runtime
+WITH_BUILD := BUILD="$(abspath $(BUILD))"
 
-.PHONY: unit-tests tools fuzzers check sanitized check-sanitized fuzz lint
+.PHONY: unit-tests tools fuzzers check sanitized check-sanitized check-old-glibc fuzz stress
 unit-tests: $(UNIT_TESTS)
 tools: $(TOOLS)
 fuzzers: $(FUZZERS)
@@ -187,7 +190,7 @@ $(UNIT_TESTS) $(TOOLS) $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/reporter/testsuite/%
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBS) $(REPORTER_LIBS)
 
 check: all unit-tests tools
-	@$(RUN_TESTS) $(TESTS)
+	@$(WITH_BUILD) testsuite/run.sh $(TESTS)
 
 # A second build of the reporter, under ASan and UBSan and with the coverage that libFuzzer needs.
 SANITIZED := $(BUILD)/sanitized
@@ -198,17 +201,41 @@ sanitized:
 	ln -sfn ../lib $(SANITIZED)/lib
 
 check-sanitized: all tools sanitized
-	@GPROFX="$(abspath $(SANITIZED))/bin/gprofx" $(RUN_TESTS) \
+	@GPROFX="$(abspath $(SANITIZED))/bin/gprofx" $(WITH_BUILD) testsuite/run.sh \
 		$(call in_sanitized,$(patsubst testsuite/e2e,testsuite/e2e/report,$(TESTS)))
+
+check-old-glibc: all tools
+	+@$(WITH_BUILD) testsuite/old_glibc.sh $(BUILD)/old-glibc $(OLD_GLIBC_TESTS)
 
 fuzz: sanitized
 	@testsuite/fuzz.sh $(FUZZ_SECONDS) $(call in_sanitized,$(FUZZERS))
 
+stress: all
+	@$(WITH_BUILD) testsuite/stress/run.sh $(STRESS_RUNS) $(STRESS_SEED)
+
+# --- Static checks ---
+
+.PHONY: lint typecheck
 lint:
 	@C_FLAGS="$(BASE_FLAGS) -Imcount -DGPROFX_VERSION=\"$(VERSION)\"" RUNTIME_FLAGS="$(RUNTIME_FLAGS)" \
 		scripts/lint.sh $(FILES)
 
+# Only here is a warning an error, so that a newer compiler cannot break a user's build.
+STRICT = CFLAGS='$(1) -Werror' BUILD=$(BUILD)/strict/$(2) CC=$(2)
+typecheck:
+	$(MAKE) $(call STRICT,-O2,gcc) runtime reporter
+	$(MAKE) $(call STRICT,-O0,clang) runtime reporter
+	$(MAKE) $(call STRICT,-O2,aarch64-linux-gnu-gcc) runtime
+	tsc --noEmit --allowJs --checkJs --target es2019 --lib es2019,dom,dom.iterable --types '' \
+		$(wildcard report/html/*.js)
+
+# --- The benchmark ---
+
 include testsuite/bench/programs.mk
+
+.PHONY: bench
+bench: all tools bench-programs
+	@$(WITH_BUILD) testsuite/bench/run.sh $(SECTIONS)
 
 clean:
 	rm -rf $(BUILD)

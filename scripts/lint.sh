@@ -5,6 +5,7 @@ set -uo pipefail
 
 read -ra c_flags <<<"${C_FLAGS:?}"
 read -ra runtime_flags <<<"${RUNTIME_FLAGS:?}"
+read -ra hosts < <(pkg-config --cflags ompi-c python3)
 files=("$@")
 (($#)) || mapfile -t files < <(find .ci compat doc gmonfmt mcount report scripts testsuite -type f | sort)
 status=0
@@ -20,7 +21,7 @@ each() {
 tidy=(clang-tidy --quiet --extra-arg=-fno-caret-diagnostics {} --)
 
 each '\.(c|h|cc|cpp)$' clang-format --dry-run --Werror {}
-each '^(gmonfmt|report|compat/gprof|testsuite|doc)/.*\.c$' "${tidy[@]}" "${c_flags[@]}"
+each '^(gmonfmt|report|compat/gprof|testsuite|doc)/.*\.c$' "${tidy[@]}" "${c_flags[@]}" "${hosts[@]}"
 each '^(mcount|compat/glibc)/.*\.c$' "${tidy[@]}" "${runtime_flags[@]}" -DGMONX_SHARED
 each '\.(cc|cpp)$' "${tidy[@]}" -std=c++17 -I. -Imcount
 each '\.(sh|bash|bats)$|^\.ci/run$' shellcheck {}

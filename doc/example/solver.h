@@ -2,7 +2,9 @@
 #ifndef SOLVER_H
 #define SOLVER_H
 
-enum { CELLS = 1000 };
+enum {
+    CELLS = 1000
+};
 
 /* Starts from `initial`, which is asked for each position from 0 to 1, and takes `steps` steps of
  * the equation in the plugin. Gives the value in the middle, or NaN after printing an error. */

@@ -2,7 +2,9 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { SLICES = 1000000 };
+enum {
+    SLICES = 1000000
+};
 
 __attribute__((noinline)) static double height(double x)
 {

@@ -1,0 +1,42 @@
+#!/bin/bash
+# Builds the runtime against glibc 2.28, and runs tests with their programs on that glibc.
+# Usage: old_glibc.sh FOLDER TEST...    Run from the top of the tree, with BUILD set as for run.sh.
+set -euo pipefail
+
+mkdir -p "$1/path"
+folder=$(realpath "$1")
+shift
+toolchain=$folder/toolchain
+sysroot=$toolchain/x86_64-conda-linux-gnu/sysroot
+compilers=$toolchain/bin/x86_64-conda-linux-gnu
+
+# The host's libgcc and libstdc++ need its newer glibc, so the compiler comes along.
+[[ -x $compilers-g++ ]] ||
+    micromamba create --yes --quiet --prefix "$toolchain" --override-channels --channel conda-forge \
+        sysroot_linux-64=2.28 gxx_impl_linux-64=12
+
+make BUILD="$folder" CC="$compilers-gcc" runtime
+
+# The tests find these first. What they link names the old loader, and finds the old libraries.
+for compiler in gcc g++; do
+    cat >"$folder/path/$compiler" <<END
+#!/bin/sh
+case " \$* " in *" -static "* | *" -static-pie "*) exec "$compilers-$compiler" "\$@" ;; esac
+exec "$compilers-$compiler" "\$@" -Wl,--dynamic-linker="$sysroot/lib64/ld-linux-x86-64.so.2" \\
+    -Wl,--disable-new-dtags,-rpath,"$sysroot/lib64"
+END
+    chmod +x "$folder/path/$compiler"
+done
+export PATH=$folder/path:$PATH LIBDIR=$folder/lib
+unset CC
+
+gcc -x c -o "$folder/version" - <<'END'
+#include <gnu/libc-version.h>
+#include <stdio.h>
+int main(void) { puts(gnu_get_libc_version()); }
+END
+version=$("$folder/version")
+echo "The tests' programs run on glibc $version."
+[[ $version == 2.28 ]]
+
+exec testsuite/run.sh "$@"
