@@ -94,6 +94,7 @@ enum gmonfmt_image_kind {
 
 enum gmonfmt_image_flag {
     GMONFMT_IMAGE_NAMED = 1, /* the profile's symbol records name this image; no file is needed */
+    GMONFMT_IMAGE_MAIN = 2,  /* the executable that a merged profile is about */
 };
 
 /* Followed by build_id_size bytes, then the NUL-terminated path or name. */

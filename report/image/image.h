@@ -14,6 +14,7 @@ struct image_options {
     const char *search_path;  /* folders, separated by colons */
     const char *symbol_table; /* -S: nm's output, in place of the executable's symbols */
     bool dotted_entries;      /* on ppc64 ELFv1, call the code of `main` `.main` */
+    bool skip_external_weak;  /* pass over the -S table's lines of class W */
 };
 
 enum image_status {

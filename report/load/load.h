@@ -34,6 +34,7 @@ struct load_options {
     classic_reader *read_classic; /* NULL: classic files are refused */
     enum classic_format classic_format;
     bool accept_misfit; /* a classic file that cannot be the executable's is only a warning */
+    bool own_symbols;   /* -S: the executable's code says nothing about a classic file's fit */
     bool keep_samples;  /* fill profile->samples, whose size grows with the number of threads */
     FILE *progress;     /* a terminal on which to count the files, or NULL */
 };

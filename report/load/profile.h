@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #define NO_INDEX UINT32_MAX
+#define SUM_FILE "gmon.sum"
 
 struct location {
     uint32_t image;
@@ -42,6 +43,7 @@ struct profile_image {
 struct profile_process {
     struct gmonfmt_process record; /* but for its `executable`, which is a file's own number */
     uint32_t executable;
+    uint32_t source;
     char *host, *command;
     bool running; /* its file was still being written when it was read */
     uint64_t sampled_ns, hits;
@@ -119,6 +121,11 @@ struct profile {
     uint8_t pointer_size;
     bool big_endian;
 };
+
+uint64_t histogram_hits(const struct profile_histogram *histogram);
+
+/* False for the vDSO, the runtime, segments and anonymous code. */
+bool profile_image_has_file(const struct profile_image *image);
 
 void profile_free(struct profile *profile);
 

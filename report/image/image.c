@@ -1,0 +1,321 @@
+/* Chooses, for each image, where its symbols and lines come from. The image's own file comes
+ * before the names in the profile, which cover only the addresses that were recorded. */
+#include "report/image/image.h"
+
+#include "report/image/lines.h"
+#include "report/image/machine.h"
+#include "report/image/nm_table.h"
+#include "report/image/plt.h"
+#include "report/image/search.h"
+
+#include <elf.h>
+
+struct image {
+    struct image_set *set;
+    const struct profile_image *recorded;
+    enum image_status status;
+    struct object *object, *debug_file;
+    struct symbol_table symbols;
+    struct lines *lines;
+    splay_tree carried_lines; /* from an address to the carried symbol that gives its line */
+    bool found_out, debug_file_sought, symbols_read, lines_read;
+};
+
+struct image_set {
+    const struct profile *profile;
+    struct image_options options;
+    struct diagnostics *diagnostics;
+    struct search *search;
+    struct image *images;
+    splay_tree names; /* of the -S table's symbols and of carried source files */
+};
+
+static const char *const hook_names[] = {"mcount", "_mcount", "__fentry__", "__gnu_mcount_nc"};
+
+struct image_set *image_set_create(const struct profile *profile,
+                                   const struct image_options *options,
+                                   struct diagnostics *diagnostics)
+{
+    struct image_set *set = XNEW(struct image_set);
+
+    *set = (struct image_set){
+        .profile = profile,
+        .options = *options,
+        .diagnostics = diagnostics,
+        .search = search_create(profile, options, diagnostics),
+        .images = XCNEWVEC(struct image, profile->image_count),
+        .names = text_map_create(),
+    };
+    if (!options->symbol_table)
+        return set;
+
+    struct image *executable = &set->images[profile->executable];
+    executable->symbols_read = true;
+    if (nm_table_read(options->symbol_table, options->skip_external_weak ? "Tt" : "TtW", set->names,
+                      &executable->symbols, diagnostics))
+        return set;
+    image_set_free(set);
+    return NULL;
+}
+
+void image_set_free(struct image_set *set)
+{
+    if (!set)
+        return;
+    for (size_t i = 0; i < set->profile->image_count; i++) {
+        struct image *image = &set->images[i];
+
+        lines_close(image->lines);
+        if (image->carried_lines)
+            splay_tree_delete(image->carried_lines);
+        free(image->symbols.symbols);
+        object_close(image->debug_file);
+        object_close(image->object);
+    }
+    splay_tree_delete(set->names);
+    search_free(set->search);
+    free(set->images);
+    free(set);
+}
+
+static enum image_status find_file(struct image *image)
+{
+    const struct profile_image *recorded = image->recorded;
+    struct diagnostics *diagnostics = image->set->diagnostics;
+    struct search_result result = search_image(image->set->search, recorded);
+
+    if (recorded->named && (!result.object || result.unverified)) {
+        object_close(result.object);
+        return IMAGE_CARRIED;
+    }
+    image->object = result.object;
+    if (result.object && result.unverified)
+        warning(diagnostics,
+                "%s: taken to be %s by its name and size alone, since it has no build ID and its "
+                "modification time differs",
+                result.object->path, recorded->path);
+    if (result.object)
+        return IMAGE_FOUND;
+    if (image->symbols.source == SYMBOLS_EXTERNAL)
+        return IMAGE_CARRIED;
+    if (result.changed) {
+        warning(diagnostics,
+                "%s has changed since the run (its %s differs), so its time is shown as one row; "
+                "run again, or point --search-path at the old file",
+                recorded->path, recorded->build_id ? "build ID" : "size or modification time");
+        return IMAGE_CHANGED;
+    }
+    warning(diagnostics,
+            "%s is missing (%s), so its time is shown as one row; point --search-path or --sysroot "
+            "at a copy",
+            recorded->path, result.cause);
+    return IMAGE_MISSING;
+}
+
+struct image *image_set_get(struct image_set *set, uint32_t index)
+{
+    struct image *image = &set->images[index];
+
+    if (!image->found_out) {
+        image->found_out = true;
+        image->set = set;
+        image->recorded = &set->profile->images[index];
+        if (profile_image_has_file(image->recorded))
+            image->status = find_file(image);
+        else
+            image->status = image->recorded->symbol_count > 0 ? IMAGE_CARRIED : IMAGE_NO_FILE;
+    }
+    return image;
+}
+
+enum image_status image_status(const struct image *image)
+{
+    return image->status;
+}
+
+const struct image_code *image_code(struct image *image)
+{
+    return image->object ? &image->object->code : NULL;
+}
+
+static struct object *debug_file(struct image *image)
+{
+    if (image->object && !image->debug_file_sought)
+        image->debug_file = search_debug_file(image->set->search, image->recorded, image->object);
+    image->debug_file_sought = true;
+    return image->debug_file;
+}
+
+uint32_t symbol_flags(const struct symbol *symbol)
+{
+    bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
+
+    return (symbol->binding == STB_LOCAL ? GMONFMT_SYMBOL_LOCAL : 0) |
+           (symbol->binding == STB_WEAK ? GMONFMT_SYMBOL_WEAK : 0) |
+           (is_function ? 0 : GMONFMT_SYMBOL_UNTYPED) |
+           (symbol->type == STT_GNU_IFUNC ? GMONFMT_SYMBOL_INDIRECT : 0) |
+           (symbol->nm_class == 'P' ? GMONFMT_SYMBOL_PLT : 0);
+}
+
+static struct symbol carried_symbol(const struct profile_symbol *carried)
+{
+    struct symbol symbol = {
+        .name = carried->name,
+        .address = carried->address,
+        .size = carried->size,
+        .unit = carried->unit,
+        .type = carried->flags & GMONFMT_SYMBOL_UNTYPED ? STT_NOTYPE : STT_FUNC,
+        .binding = STB_GLOBAL,
+        .nm_class = carried->flags & GMONFMT_SYMBOL_PLT ? 'P' : 'T',
+        .in_code = true,
+    };
+
+    if (carried->flags & GMONFMT_SYMBOL_LOCAL) {
+        symbol.binding = STB_LOCAL;
+        symbol.nm_class = 't';
+    } else if (carried->flags & GMONFMT_SYMBOL_WEAK) {
+        symbol.binding = STB_WEAK;
+        symbol.nm_class = 'W';
+    }
+    if (carried->flags & GMONFMT_SYMBOL_INDIRECT) {
+        symbol.type = STT_GNU_IFUNC;
+        symbol.nm_class = 'i';
+    }
+    return symbol;
+}
+
+static enum symbol_source choose_symbol_source(struct image *image)
+{
+    if (image->object && image->object->has_symtab)
+        return SYMBOLS_SYMTAB;
+    if (debug_file(image) && image->debug_file->has_symtab)
+        return SYMBOLS_DEBUG_FILE;
+    if (image->recorded->named || image->status == IMAGE_CARRIED)
+        return SYMBOLS_PROFILE;
+    return image->object ? SYMBOLS_DYNSYM : SYMBOLS_NONE;
+}
+
+static bool imports_hook(const struct image *image)
+{
+    for (size_t i = 0; i < sizeof hook_names / sizeof *hook_names; i++)
+        if (object_imports(image->object, hook_names[i]))
+            return true;
+    return false;
+}
+
+static void read_symbols(struct image *image)
+{
+    struct symbol_table *table = &image->symbols;
+
+    table->source = choose_symbol_source(image);
+    if (table->source == SYMBOLS_PROFILE) {
+        for (size_t i = 0; i < image->recorded->symbol_count; i++)
+            *ARRAY_PUSH(table->symbols, table->count, table->capacity) =
+                carried_symbol(&image->recorded->symbols[i]);
+    } else if (table->source != SYMBOLS_NONE) {
+        struct symbol_request request = {
+            .dynamic = table->source == SYMBOLS_DYNSYM,
+            .dotted_entries = image->set->options.dotted_entries,
+        };
+
+        object_read_symbols(table->source == SYMBOLS_DEBUG_FILE ? image->debug_file : image->object,
+                            image->object, &request, table);
+        plt_add_symbols(image->object, table);
+    }
+    /* Most system libraries are stripped, and nobody who did not build them can mend that. */
+    if (table->source == SYMBOLS_DYNSYM && (image->recorded->given || imports_hook(image)))
+        warning(image->set->diagnostics,
+                "%s is stripped, so only the functions that it exports have names; point "
+                "--search-path at its debug file or at an unstripped copy",
+                image->object->path);
+}
+
+const struct symbol_table *image_symbols(struct image *image)
+{
+    if (!image->symbols_read)
+        read_symbols(image);
+    image->symbols_read = true;
+    return &image->symbols;
+}
+
+static bool calls(const struct image_code *code, uint64_t function)
+{
+    uint64_t target;
+
+    for (size_t i = 0; i < code->section_count; i++) {
+        const struct code_range *section = &code->sections[i];
+
+        for (uint64_t address = section->start; section->bytes && address < section->end; address++)
+            if (machine_direct_call(code, section, address, &target) && target == function)
+                return true;
+    }
+    return false;
+}
+
+bool image_is_instrumented(struct image *image)
+{
+    if (!image->object)
+        return false;
+    if (imports_hook(image))
+        return true;
+    if (image->recorded->kind != GMONFMT_IMAGE_EXECUTABLE)
+        return false;
+
+    const struct symbol_table *table = image_symbols(image);
+    for (size_t i = 0; i < table->count; i++)
+        for (size_t k = 0; k < sizeof hook_names / sizeof *hook_names; k++)
+            if (strcmp(table->symbols[i].name, hook_names[k]) == 0 &&
+                calls(&image->object->code, table->symbols[i].address))
+                return true;
+    return false;
+}
+
+static struct lines *dwarf_lines(struct image *image)
+{
+    if (image->object && !image->lines_read) {
+        const struct object *holder = image->object->has_lines ? image->object : debug_file(image);
+
+        if (holder && holder->has_lines)
+            image->lines = lines_open(holder, &image->object->code, image->set->diagnostics);
+    }
+    image->lines_read = true;
+    return image->lines;
+}
+
+static bool carried_line_at(struct image *image, uint64_t address, struct source_line *source)
+{
+    const struct profile_image *recorded = image->recorded;
+
+    if (!image->carried_lines) {
+        image->carried_lines = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
+        for (size_t i = 0; i < recorded->symbol_count; i++)
+            if (recorded->symbols[i].file)
+                splay_tree_insert(image->carried_lines, recorded->symbols[i].address, i);
+    }
+
+    splay_tree_node node = splay_tree_lookup(image->carried_lines, address);
+    *source = (struct source_line){0};
+    if (node) {
+        source->file = text_map_intern(image->set->names, recorded->symbols[node->value].file);
+        source->line = recorded->symbols[node->value].line;
+    }
+    return node != NULL;
+}
+
+bool image_line_at(struct image *image, uint64_t address, struct source_line *source)
+{
+    return dwarf_lines(image) ? lines_at(image->lines, address, source)
+                              : carried_line_at(image, address, source);
+}
+
+const struct line_row *image_lines(struct image *image, size_t *count)
+{
+    *count = 0;
+    return dwarf_lines(image) ? lines_table(image->lines, count) : NULL;
+}
+
+struct inlined_call *image_inlined_at(struct image *image, uint64_t address, size_t *count)
+{
+    *count = 0;
+    return dwarf_lines(image) ? lines_inlined_at(image->lines, address, count) : NULL;
+}

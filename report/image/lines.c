@@ -1,0 +1,313 @@
+/* Finds an address's compilation unit by walking the units, since clang writes no .debug_aranges,
+ * and reads a unit's lines and inlined calls only when an address falls in it. */
+#include "report/image/lines.h"
+
+#include "report/image/machine.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+/* A range of addresses, and the unit or inlined call that it belongs to. */
+struct span {
+    uint64_t start, end;
+    uint32_t owner;
+};
+
+struct spans {
+    struct span *items;
+    size_t count, capacity;
+};
+
+struct call {
+    Dwarf_Die die;
+    uint32_t outer; /* the call that this one was inlined into, or NO_INDEX */
+};
+
+struct unit {
+    Dwarf_Die die;
+    Dwarf_Die tree; /* differs from `die` with split DWARF */
+    bool calls_read;
+    struct call *calls;
+    size_t call_count, call_capacity;
+    struct spans call_spans;
+};
+
+struct lines {
+    Dwarf *dwarf;
+    const struct image_code *code;
+    struct unit *units;
+    size_t unit_count, unit_capacity;
+    struct spans unit_spans;
+    splay_tree paths;
+    splay_tree path_by_name; /* from a file name's address within libdw to its entry in `paths` */
+    bool table_read;
+    struct line_row *table;
+    size_t row_count;
+};
+
+/* The linker leaves the ranges of discarded functions behind, at addresses outside the code. */
+static void add_spans(const struct lines *lines, Dwarf_Die *die, uint32_t owner,
+                      struct spans *spans)
+{
+    Dwarf_Addr base, start, end;
+
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
+        if (start < end && code_section_at(lines->code, start))
+            *ARRAY_PUSH(spans->items, spans->count, spans->capacity) =
+                (struct span){start, end, owner};
+}
+
+static int compare_spans(const void *a, const void *b)
+{
+    const struct span *first = a, *second = b;
+
+    if (first->start != second->start)
+        return first->start < second->start ? -1 : 1;
+    return (first->owner > second->owner) - (first->owner < second->owner);
+}
+
+static void sort_spans(struct spans *spans)
+{
+    if (spans->count > 0)
+        qsort(spans->items, spans->count, sizeof *spans->items, compare_spans);
+}
+
+/* The last span that starts at or before the address, or NULL. */
+static const struct span *span_before(const struct spans *spans, uint64_t address)
+{
+    size_t low = 0, high = spans->count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (spans->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? &spans->items[low - 1] : NULL;
+}
+
+static struct unit *unit_at(struct lines *lines, uint64_t address)
+{
+    const struct span *span = span_before(&lines->unit_spans, address);
+
+    return span && address < span->end ? &lines->units[span->owner] : NULL;
+}
+
+struct lines *lines_open(const struct object *object, const struct image_code *code,
+                         struct diagnostics *diagnostics)
+{
+    struct lines *lines = XCNEW(struct lines);
+    Dwarf_CU *next = NULL;
+    Dwarf_Die die, split;
+    uint8_t type;
+    int status = -1;
+
+    lines->code = code;
+    lines->paths = text_map_create();
+    lines->path_by_name = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
+    lines->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
+    while (lines->dwarf &&
+           (status = dwarf_get_units(lines->dwarf, next, &next, NULL, &type, &die, &split)) == 0) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        add_spans(lines, &die, lines->unit_count, &lines->unit_spans);
+        *ARRAY_PUSH(lines->units, lines->unit_count, lines->unit_capacity) =
+            (struct unit){.die = die, .tree = split.addr ? split : die};
+    }
+    sort_spans(&lines->unit_spans);
+    if (status >= 0)
+        return lines;
+    warning(diagnostics, "%s: its debug information cannot be read (%s), so it has no source lines",
+            object->path, dwarf_errmsg(-1));
+    lines_close(lines);
+    return NULL;
+}
+
+void lines_close(struct lines *lines)
+{
+    if (!lines)
+        return;
+    for (size_t i = 0; i < lines->unit_count; i++) {
+        free(lines->units[i].calls);
+        free(lines->units[i].call_spans.items);
+    }
+    free(lines->units);
+    free(lines->unit_spans.items);
+    free(lines->table);
+    splay_tree_delete(lines->path_by_name);
+    splay_tree_delete(lines->paths);
+    dwarf_end(lines->dwarf);
+    free(lines);
+}
+
+/* libdw has already joined the unit's folder to the names of files that lie directly in it. */
+static char *join_folder(struct unit *unit, const char *name)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+    size_t length = folder ? strlen(folder) : 0;
+
+    if (name[0] == '/' || length == 0 || (strncmp(name, folder, length) == 0 && name[length] == '/'))
+        return xstrdup(name);
+    return concat(folder, "/", name, NULL);
+}
+
+static const char *full_path(struct lines *lines, struct unit *unit, const char *name)
+{
+    splay_tree_node known = splay_tree_lookup(lines->path_by_name, (splay_tree_key)name);
+
+    if (known)
+        return (const char *)known->value;
+
+    char *joined = join_folder(unit, name);
+    const char *path = text_map_intern(lines->paths, joined);
+    splay_tree_insert(lines->path_by_name, (splay_tree_key)name, (splay_tree_value)path);
+    free(joined);
+    return path;
+}
+
+/* Line 0 is how a compiler marks code that stems from no one line. */
+static struct source_line source_of(struct lines *lines, struct unit *unit, Dwarf_Line *row)
+{
+    const char *name = dwarf_linesrc(row, NULL, NULL);
+    int line;
+
+    if (!name || dwarf_lineno(row, &line) != 0 || line <= 0)
+        return (struct source_line){0};
+    return (struct source_line){full_path(lines, unit, name), line};
+}
+
+bool lines_at(struct lines *lines, uint64_t address, struct source_line *source)
+{
+    struct unit *unit = unit_at(lines, address);
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
+
+    *source = row ? source_of(lines, unit, row) : (struct source_line){0};
+    return source->file != NULL;
+}
+
+static void add_row_addresses(struct unit *unit, struct spans *starts)
+{
+    Dwarf_Lines *rows;
+    Dwarf_Addr address;
+    size_t count;
+
+    if (dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (dwarf_lineaddr(dwarf_onesrcline(rows, i), &address) == 0)
+            ARRAY_PUSH(starts->items, starts->count, starts->capacity)->start = address;
+}
+
+/* Asks lines_at at each address where its answer can change, so that the two always agree. */
+static void read_table(struct lines *lines)
+{
+    struct spans starts = {0};
+
+    for (size_t i = 0; i < lines->unit_count; i++)
+        add_row_addresses(&lines->units[i], &starts);
+    for (size_t i = 0; i < lines->unit_spans.count; i++)
+        ARRAY_PUSH(starts.items, starts.count, starts.capacity)->start =
+            lines->unit_spans.items[i].end;
+    sort_spans(&starts);
+    lines->table = XNEWVEC(struct line_row, starts.count);
+    for (size_t i = 0; i < starts.count; i++) {
+        struct line_row row = {.address = starts.items[i].start};
+        bool after_line = lines->row_count > 0 && lines->table[lines->row_count - 1].source.file;
+
+        if (i > 0 && row.address == starts.items[i - 1].start)
+            continue;
+        if (lines_at(lines, row.address, &row.source) || after_line)
+            lines->table[lines->row_count++] = row;
+    }
+    free(starts.items);
+    lines->table_read = true;
+}
+
+const struct line_row *lines_table(struct lines *lines, size_t *count)
+{
+    if (!lines->table_read)
+        read_table(lines);
+    *count = lines->row_count;
+    return lines->table;
+}
+
+/* One walk for the unit: dwarf_getscopes would repeat it for every address. */
+static void read_calls(const struct lines *lines, struct unit *unit)
+{
+    struct call *pending = NULL;
+    size_t count = 0, capacity = 0;
+    Dwarf_Die next;
+
+    if (dwarf_child(&unit->tree, &next) == 0)
+        *ARRAY_PUSH(pending, count, capacity) = (struct call){next, NO_INDEX};
+    while (count > 0) {
+        struct call entry = pending[--count];
+        uint32_t inner = dwarf_tag(&entry.die) == DW_TAG_subprogram ? NO_INDEX : entry.outer;
+
+        if (dwarf_tag(&entry.die) == DW_TAG_inlined_subroutine) {
+            inner = unit->call_count;
+            add_spans(lines, &entry.die, inner, &unit->call_spans);
+            *ARRAY_PUSH(unit->calls, unit->call_count, unit->call_capacity) = entry;
+        }
+        if (dwarf_siblingof(&entry.die, &next) == 0)
+            *ARRAY_PUSH(pending, count, capacity) = (struct call){next, entry.outer};
+        if (dwarf_child(&entry.die, &next) == 0)
+            *ARRAY_PUSH(pending, count, capacity) = (struct call){next, inner};
+    }
+    free(pending);
+    sort_spans(&unit->call_spans);
+    unit->calls_read = true;
+}
+
+static const char *inlined_name(Dwarf_Die *die)
+{
+    static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    Dwarf_Attribute attribute;
+    const char *name = NULL;
+
+    for (size_t i = 0; i < sizeof names / sizeof *names && !name; i++)
+        name = dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
+    return name ? name : "<unnamed>";
+}
+
+static struct source_line call_site(struct lines *lines, struct unit *unit, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+
+    if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
+        return (struct source_line){0};
+
+    const char *name = dwarf_filesrc(files, file, NULL, NULL);
+    return (struct source_line){name ? full_path(lines, unit, name) : NULL, line};
+}
+
+/* Calls nest, so those that hold the address all enclose the one that starts last before it. */
+struct inlined_call *lines_inlined_at(struct lines *lines, uint64_t address, size_t *count)
+{
+    struct unit *unit = unit_at(lines, address);
+    struct inlined_call *chain = NULL;
+    size_t capacity = 0;
+
+    *count = 0;
+    if (!unit)
+        return NULL;
+    if (!unit->calls_read)
+        read_calls(lines, unit);
+
+    const struct span *span = span_before(&unit->call_spans, address);
+    for (uint32_t i = span ? span->owner : NO_INDEX; i != NO_INDEX; i = unit->calls[i].outer) {
+        Dwarf_Die *die = &unit->calls[i].die;
+
+        if (*count > 0 || dwarf_haspc(die, address) > 0)
+            *ARRAY_PUSH(chain, *count, capacity) =
+                (struct inlined_call){inlined_name(die), call_site(lines, unit, die)};
+    }
+    return chain;
+}

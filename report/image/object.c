@@ -1,0 +1,324 @@
+/* The one file that uses libbfd. libbfd recognizes the file and gives its sections, build ID,
+ * debug link and nm classes; the ELF fields that its public interface hides (a symbol's size and
+ * type, the machine) come from libelf, which maps the file for both. */
+#include "report/image/object.h"
+
+#include "gmonfmt/cursor.h"
+#include "report/base/hex.h"
+#include "report/image/machine.h"
+
+#define PACKAGE "gprofx" /* bfd.h insists on one */
+#include <bfd.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define NOT_EXECUTABLE "not in executable format: the ELF file is truncated or corrupted"
+
+static void *stream_open(bfd *file, void *object)
+{
+    (void)file;
+    return object;
+}
+
+static file_ptr stream_read(bfd *file, void *stream, void *buffer, file_ptr size, file_ptr offset)
+{
+    size_t total;
+    const char *bytes = elf_rawfile(((struct object *)stream)->elf, &total);
+
+    (void)file;
+    if (!bytes || offset < 0 || (uint64_t)offset >= total)
+        return 0;
+    if ((uint64_t)size > total - offset)
+        size = (file_ptr)total - offset;
+    memcpy(buffer, bytes + offset, size);
+    return size;
+}
+
+static int stream_stat(bfd *file, void *stream, struct stat *status)
+{
+    (void)file;
+    *status = (struct stat){.st_size = (off_t)((struct object *)stream)->size};
+    return 0;
+}
+
+/* libbfd would print, unescaped, about files that are only being tried. */
+static void ignore_message(const char *format, va_list arguments)
+{
+    (void)format;
+    (void)arguments;
+}
+
+/* Opened for each use, since it keeps a hundred bytes for every symbol until it is closed. */
+static bfd *open_bfd(struct object *object)
+{
+    bfd_init();
+    bfd_set_error_handler(ignore_message);
+    bfd *file =
+        bfd_openr_iovec(object->path, NULL, stream_open, object, stream_read, NULL, stream_stat);
+    if (file && !bfd_check_format(file, bfd_object)) {
+        bfd_close(file);
+        return NULL;
+    }
+    return file;
+}
+
+static struct code_range section_range(const struct object *object, const asection *section)
+{
+    struct code_range range = {section->vma, section->vma + section->size, NULL};
+    size_t total;
+    const char *bytes = elf_rawfile(object->elf, &total);
+    uint64_t offset = section->filepos;
+
+    if (section->flags & SEC_HAS_CONTENTS && offset <= total && section->size <= total - offset)
+        range.bytes = (const unsigned char *)bytes + offset;
+    return range;
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+    const struct code_range *first = a, *second = b;
+
+    return (first->start > second->start) - (first->start < second->start);
+}
+
+static void read_sections(struct object *object, bfd *file)
+{
+    struct code_range *sections = XNEWVEC(struct code_range, bfd_count_sections(file));
+    size_t count = 0;
+
+    for (const asection *section = file->sections; section; section = section->next) {
+        struct code_range range = section_range(object, section);
+
+        if (range.end < range.start)
+            continue;
+        if (section->flags & SEC_CODE && range.end > range.start)
+            sections[count++] = range;
+        if (strcmp(section->name, ".text") == 0)
+            object->code.text = range;
+        else if (strcmp(section->name, ".opd") == 0 && object->code.machine == EM_PPC64)
+            object->descriptors = range;
+        else if (strcmp(section->name, ".debug_line") == 0 ||
+                 strcmp(section->name, ".zdebug_line") == 0)
+            object->has_lines = true;
+    }
+    qsort(sections, count, sizeof *sections, compare_ranges);
+    object->code.sections = sections;
+    object->code.section_count = count;
+}
+
+static Elf_Scn *find_section(const struct object *object, uint32_t type, GElf_Shdr *header)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));)
+        if (gelf_getshdr(section, header) && header->sh_type == type)
+            return section;
+    return NULL;
+}
+
+static uint64_t lowest_address(const struct object *object)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD)
+            return segment.p_vaddr;
+    return 0;
+}
+
+static bool describe(struct object *object)
+{
+    GElf_Ehdr header;
+    GElf_Shdr symtab;
+    unsigned long crc = 0;
+    bfd *file = gelf_getehdr(object->elf, &header) ? open_bfd(object) : NULL;
+
+    if (!file)
+        return false;
+    object->code.machine = header.e_machine;
+    object->code.pointer_size = bfd_get_arch_size(file) / 8;
+    object->code.big_endian = bfd_big_endian(file);
+    read_sections(object, file);
+    if (file->build_id)
+        object->build_id = hex_encode(file->build_id->data, file->build_id->size);
+    object->debug_link = bfd_get_debug_link_info(file, &crc);
+    object->debug_link_crc = crc;
+    object->base = lowest_address(object);
+    object->has_symtab = find_section(object, SHT_SYMTAB, &symtab) != NULL;
+    bfd_close(file);
+    return true;
+}
+
+struct object *object_open(const char *path, const char **cause)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+
+    if (fd < 0) {
+        *cause = strerror(errno);
+        return NULL;
+    }
+
+    struct object *object = XCNEW(struct object);
+    object->path = xstrdup(path);
+    object->names = text_map_create();
+    elf_version(EV_CURRENT);
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        object->size = status.st_size;
+        object->mtime_ns = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+        object->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    }
+    bool usable = object->elf && elf_kind(object->elf) == ELF_K_ELF &&
+                  elf_cntl(object->elf, ELF_C_FDREAD) == 0 && describe(object);
+    close(fd);
+    if (usable)
+        return object;
+    *cause = NOT_EXECUTABLE;
+    object_close(object);
+    return NULL;
+}
+
+void object_close(struct object *object)
+{
+    if (!object)
+        return;
+    elf_end(object->elf);
+    splay_tree_delete(object->names);
+    free((void *)object->code.sections);
+    free(object->debug_link);
+    free(object->build_id);
+    free(object->path);
+    free(object);
+}
+
+enum object_match object_match(const struct object *object, const struct profile_image *image)
+{
+    if (image->build_id)
+        return object->build_id && strcmp(object->build_id, image->build_id) == 0
+                   ? OBJECT_SAME
+                   : OBJECT_DIFFERENT;
+    if (object->size != image->file_size)
+        return OBJECT_DIFFERENT;
+    return object->mtime_ns == image->mtime_ns ? OBJECT_SAME : OBJECT_SAME_SIZE;
+}
+
+/* On ppc64 ELFv1 a function's symbol is on a descriptor, which starts with the code's address. */
+static bool follow_descriptor(const struct object *program, struct symbol *symbol)
+{
+    const struct code_range *descriptors = &program->descriptors;
+
+    if (!descriptors->bytes || symbol->address < descriptors->start ||
+        symbol->address >= descriptors->end ||
+        (symbol->type != STT_FUNC && symbol->type != STT_GNU_IFUNC))
+        return false;
+
+    struct cursor cursor = {
+        .bytes = descriptors->bytes,
+        .offset = symbol->address - descriptors->start,
+        .end = descriptors->end - descriptors->start,
+        .big_endian = program->code.big_endian,
+    };
+    CURSOR_READ(&cursor, symbol->address);
+    if (symbol->nm_class == 'D' || symbol->nm_class == 'd')
+        symbol->nm_class = symbol->binding == STB_LOCAL ? 't' : 'T';
+    return true;
+}
+
+static void add_symbol(struct object *object, const struct object *program,
+                       const struct symbol_request *request, struct symbol symbol,
+                       struct symbol_table *table)
+{
+    if (follow_descriptor(program, &symbol) && request->dotted_entries) {
+        char *dotted = concat(".", symbol.name, NULL);
+
+        symbol.name = text_map_intern(object->names, dotted);
+        free(dotted);
+    }
+    if (!strchr("TtWi", symbol.nm_class) || symbol.type == STT_SECTION ||
+        machine_is_marker(program->code.machine, &symbol))
+        return;
+    symbol.address = machine_entry(program->code.machine, &symbol);
+    if (symbol.size > UINT64_MAX - symbol.address)
+        symbol.size = 0;
+    symbol.in_code = code_section_at(&program->code, symbol.address) != NULL;
+    *ARRAY_PUSH(table->symbols, table->count, table->capacity) = symbol;
+}
+
+/* The nm class of each entry of the ELF table but the first, which libbfd leaves out. */
+static char *read_classes(struct object *object, bool dynamic, long *count)
+{
+    bfd *file = open_bfd(object);
+    long size = !file     ? 0
+                : dynamic ? bfd_get_dynamic_symtab_upper_bound(file)
+                          : bfd_get_symtab_upper_bound(file);
+    char *classes = NULL;
+
+    *count = 0;
+    if (size > 0) {
+        asymbol **symbols = xmalloc(size);
+
+        *count = dynamic ? bfd_canonicalize_dynamic_symtab(file, symbols)
+                         : bfd_canonicalize_symtab(file, symbols);
+        classes = xmalloc(*count > 0 ? *count : 0);
+        for (long i = 0; i < *count; i++)
+            classes[i] = (char)bfd_decode_symclass(symbols[i]);
+        free(symbols);
+    }
+    if (file)
+        bfd_close(file);
+    return classes;
+}
+
+void object_read_symbols(struct object *object, const struct object *program,
+                         const struct symbol_request *request, struct symbol_table *table)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = find_section(object, request->dynamic ? SHT_DYNSYM : SHT_SYMTAB, &header);
+    Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
+    Elf_Data *strings = entries ? elf_getdata(elf_getscn(object->elf, header.sh_link), NULL) : NULL;
+
+    if (!strings || !strings->d_buf || strings->d_size == 0 ||
+        ((const char *)strings->d_buf)[strings->d_size - 1] != '\0')
+        return;
+    table->strings = strings->d_buf;
+    table->strings_end = table->strings + strings->d_size;
+
+    long count;
+    char *classes = read_classes(object, request->dynamic, &count);
+    uint32_t unit = 0;
+    GElf_Sym entry;
+    for (int i = 0; i < count && gelf_getsym(entries, i + 1, &entry); i++) {
+        struct symbol symbol = {
+            .name = entry.st_name < strings->d_size ? table->strings + entry.st_name : "",
+            .address = entry.st_value,
+            .size = entry.st_size,
+            .type = GELF_ST_TYPE(entry.st_info),
+            .binding = GELF_ST_BIND(entry.st_info),
+            .nm_class = classes[i],
+        };
+
+        unit += symbol.type == STT_FILE;
+        symbol.unit = symbol.binding == STB_LOCAL ? unit : 0;
+        if (*symbol.name && entry.st_shndx != SHN_UNDEF)
+            add_symbol(object, program, request, symbol, table);
+    }
+    free(classes);
+}
+
+bool object_imports(const struct object *object, const char *name)
+{
+    GElf_Shdr header;
+    GElf_Sym entry;
+    Elf_Scn *section = find_section(object, SHT_DYNSYM, &header);
+    Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
+
+    for (int i = 1; entries && gelf_getsym(entries, i, &entry); i++) {
+        if (entry.st_shndx != SHN_UNDEF)
+            continue;
+        const char *imported = elf_strptr(object->elf, header.sh_link, entry.st_name);
+        if (imported && strcmp(imported, name) == 0)
+            return true;
+    }
+    return false;
+}

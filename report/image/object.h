@@ -1,0 +1,49 @@
+/* One ELF file of any CPU: its identity, its code and its symbols. It holds no descriptor. */
+#ifndef REPORT_IMAGE_OBJECT_H
+#define REPORT_IMAGE_OBJECT_H
+
+#include "report/base/text_map.h"
+#include "report/image/image.h"
+
+#include <libelf.h>
+
+struct object {
+    char *path;
+    uint64_t size, mtime_ns;
+    char *build_id;   /* lower-case hex, or NULL */
+    char *debug_link; /* the name of its separate debug file, or NULL */
+    uint32_t debug_link_crc;
+    uint64_t base; /* the lowest address that is loaded */
+    struct image_code code;
+    struct code_range descriptors; /* .opd, on ppc64 ELFv1 */
+    bool has_symtab, has_lines;
+    Elf *elf;
+    splay_tree names; /* owns the symbol names that the file does not hold */
+};
+
+enum object_match {
+    OBJECT_DIFFERENT,
+    OBJECT_SAME_SIZE, /* there is no build ID to go by, and the time differs */
+    OBJECT_SAME,
+};
+
+struct symbol_request {
+    bool dynamic; /* .dynsym, not .symtab */
+    bool dotted_entries;
+};
+
+/* NULL, with the cause, unless `path` is a readable ELF file. */
+struct object *object_open(const char *path, const char **cause);
+void object_close(struct object *object);
+
+/* Whether this is the file that a profile describes. */
+enum object_match object_match(const struct object *object, const struct profile_image *image);
+
+/* Appends the code symbols of `object`, which is `program` or its debug file. */
+void object_read_symbols(struct object *object, const struct object *program,
+                         const struct symbol_request *request, struct symbol_table *table);
+
+/* Whether .dynsym leaves this name undefined. */
+bool object_imports(const struct object *object, const char *name);
+
+#endif

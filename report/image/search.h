@@ -1,0 +1,26 @@
+/* Finds an image's file and its separate debug file on this machine, never on the network. */
+#ifndef REPORT_IMAGE_SEARCH_H
+#define REPORT_IMAGE_SEARCH_H
+
+#include "report/image/object.h"
+
+struct search;
+
+struct search *search_create(const struct profile *profile, const struct image_options *options,
+                             struct diagnostics *diagnostics);
+void search_free(struct search *search);
+
+struct search_result {
+    struct object *object; /* or NULL */
+    bool unverified;       /* it has no build ID, and only its name and size are right */
+    bool changed;          /* another file stands where the image should be */
+    const char *cause;     /* why the recorded path could not be opened, or NULL */
+};
+
+struct search_result search_image(struct search *search, const struct profile_image *image);
+
+/* NULL if there is none. */
+struct object *search_debug_file(struct search *search, const struct profile_image *image,
+                                 const struct object *program);
+
+#endif

@@ -1,0 +1,17 @@
+/* A classic file does not say which program wrote it; this judges by its addresses. */
+#ifndef REPORT_LOAD_CLASSIC_FIT_H
+#define REPORT_LOAD_CLASSIC_FIT_H
+
+#include "report/image/object.h"
+#include "report/load/profile.h"
+
+enum fit {
+    FIT_POSSIBLE,
+    FIT_DOUBTFUL,
+    FIT_IMPOSSIBLE,
+};
+
+/* Gives the evidence in `reason` for any result but FIT_POSSIBLE. */
+enum fit classic_fit(const struct profile *file, struct object *executable, const char **reason);
+
+#endif

@@ -1,0 +1,20 @@
+/* Decides which images of different files are one image.
+ *
+ * An image is its build ID, or else its path, size and time. Copies with one build ID that a
+ * single file tells apart by path stay apart. */
+#ifndef REPORT_LOAD_IMAGE_INDEX_H
+#define REPORT_LOAD_IMAGE_INDEX_H
+
+#include "report/load/profile.h"
+
+struct image_index;
+
+struct image_index *image_index_create(struct profile *profile);
+void image_index_free(struct image_index *index);
+
+/* Adds one file's images to the profile, copying their strings, and gives each one's index there
+ * in an array to be freed. */
+uint32_t *image_index_add(struct image_index *index, const struct profile_image *images,
+                          size_t count);
+
+#endif

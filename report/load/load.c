@@ -1,0 +1,271 @@
+/* Sorts the operands into an executable and profiles, and feeds the profiles to the merger one at
+ * a time. */
+#include "report/load/load.h"
+
+#include "report/base/array.h"
+#include "report/load/classic_fit.h"
+#include "report/load/executable.h"
+#include "report/load/input.h"
+#include "report/load/merge.h"
+#include "report/load/relatives.h"
+
+#include <errno.h>
+
+#define DEFAULT_EXECUTABLE "a.out"
+#define DEFAULT_PROFILE "gmon.out"
+#define FILES_WORTH_PROGRESS 16
+
+struct loader {
+    const struct load_options *options;
+    struct diagnostics *diagnostics;
+    struct executable executable;
+    struct input_list inputs;
+    struct merger *merger;
+};
+
+/* A folder's other files are no concern of ours, unless they are named like profiles. */
+static bool is_profile_in_folder(const struct input *input, struct diagnostics *diagnostics)
+{
+    bool named_like_one = strncmp(lbasename(input->path), DEFAULT_PROFILE,
+                                  strlen(DEFAULT_PROFILE)) == 0;
+
+    if (input->kind == INPUT_OTHER && named_like_one)
+        warning(diagnostics, "%s: left out, since it does not begin like a profile", input->path);
+    if (input->kind == INPUT_EMPTY || input->kind == INPUT_MISSING)
+        return named_like_one;
+    return input->kind == INPUT_CLASSIC || input->kind == INPUT_MULTI_IMAGE;
+}
+
+static bool add_folder(struct loader *loader, const char *folder)
+{
+    struct input_list *inputs = &loader->inputs;
+    size_t first = inputs->count, kept = first;
+
+    if (!input_list_add_folder(inputs, folder))
+        return fail(loader->diagnostics, "%s: %s", folder, strerror(errno));
+    for (size_t i = first; i < inputs->count; i++)
+        if (is_profile_in_folder(&inputs->items[i], loader->diagnostics))
+            inputs->items[kept++] = inputs->items[i];
+        else
+            input_free(&inputs->items[i]);
+    inputs->count = kept;
+    return kept > first || fail(loader->diagnostics, "%s: this folder holds no profile", folder);
+}
+
+static bool add_operand(struct loader *loader, const char *path)
+{
+    struct input *input = input_list_add(&loader->inputs, path);
+
+    if (input->kind == INPUT_ELF)
+        return fail(loader->diagnostics,
+                    "%s: is an executable, not a profile; the executable comes first: "
+                    "gprofx EXECUTABLE PROFILE...",
+                    path);
+    if (input->kind != INPUT_FOLDER)
+        return true;
+    input_free(input);
+    loader->inputs.count--;
+    return add_folder(loader, path);
+}
+
+static enum input_kind kind_of(const char *path)
+{
+    struct input_list list = {0};
+    enum input_kind kind = input_list_add(&list, path)->kind;
+
+    input_list_free(&list);
+    return kind;
+}
+
+static bool sort_operands(struct loader *loader, char *const *operands, size_t count)
+{
+    enum input_kind first = count > 0 ? kind_of(operands[0]) : INPUT_MISSING;
+    size_t next = 0;
+
+    /* A profile that carries its names can do without an executable that is gone. */
+    if (count == 0)
+        executable_open(&loader->executable, DEFAULT_EXECUTABLE, true);
+    else if (first == INPUT_ELF || (first == INPUT_MISSING && count > 1))
+        executable_open(&loader->executable, operands[next++], false);
+    if (first == INPUT_ELF && !loader->executable.object)
+        return fail(loader->diagnostics, "%s: %s", operands[0], loader->executable.trouble);
+    if (next == count)
+        return add_operand(loader, DEFAULT_PROFILE);
+    for (; next < count; next++)
+        if (!add_operand(loader, operands[next]))
+            return false;
+    return first != INPUT_OTHER ||
+           fail(loader->diagnostics,
+                "%s: not in executable format, nor a profile that names its executable",
+                operands[0]);
+}
+
+static bool check_fit(struct loader *loader, const struct profile *file)
+{
+    const char *path = file->sources[0].path, *executable = loader->executable.path, *reason;
+    enum fit fit = loader->options->own_symbols
+                       ? FIT_POSSIBLE
+                       : classic_fit(file, loader->executable.object, &reason);
+
+    if (fit == FIT_IMPOSSIBLE && !loader->options->accept_misfit)
+        return fail(loader->diagnostics,
+                    "%s: this profile cannot belong to the executable %s: %s; name the one that "
+                    "wrote it, or run this one again (--compat reports it regardless)",
+                    path, executable, reason);
+    if (fit != FIT_POSSIBLE)
+        warning(loader->diagnostics,
+                "%s: this profile does not seem to belong to the executable %s: %s; if that was "
+                "rebuilt, run it again",
+                path, executable, reason);
+    return true;
+}
+
+static bool load_classic(struct loader *loader, const char *path, struct input_bytes *contents)
+{
+    const struct executable *executable = &loader->executable;
+
+    if (executable->path && !executable->object)
+        return fail(loader->diagnostics, "%s: %s", executable->path, executable->trouble);
+    if (!executable->path || !loader->options->read_classic)
+        return fail(loader->diagnostics,
+                    "%s: not a profile that names its executable; a classic one needs it: "
+                    "gprofx EXECUTABLE PROFILE...",
+                    path);
+
+    const struct image_code *code = &executable->object->code;
+    struct classic_input input = {
+        .path = path,
+        .bytes = contents->bytes,
+        .size = contents->size,
+        .format = loader->options->classic_format,
+        .pointer_size = code->pointer_size,
+        .big_endian = code->big_endian,
+    };
+    struct profile *file = XCNEW(struct profile);
+    bool loaded = loader->options->read_classic(&input, file, loader->diagnostics);
+
+    free(contents->bytes);
+    contents->bytes = NULL;
+    file->machine = code->machine;
+    file->pointer_size = code->pointer_size;
+    file->big_endian = code->big_endian;
+    loaded = loaded && check_fit(loader, file) &&
+             merge_classic(loader->merger, file, &executable->image);
+    profile_free(file);
+    return loaded;
+}
+
+static bool load_multi_image(struct loader *loader, const char *path,
+                             const struct input_bytes *contents)
+{
+    struct gmonfmt_file file;
+    bool loaded = gmonfmt_read(contents->bytes, contents->size, &file)
+                      ? merge_file(loader->merger, path, &file, contents->live)
+                      : fail(loader->diagnostics, "%s: %s", path, file.error);
+
+    gmonfmt_file_free(&file);
+    return loaded;
+}
+
+static bool load_file(struct loader *loader, const char *path)
+{
+    struct input_bytes contents;
+    bool loaded = input_read(path, &contents, loader->diagnostics) &&
+                  (gmonfmt_recognize(contents.bytes, contents.size)
+                       ? load_multi_image(loader, path, &contents)
+                       : load_classic(loader, path, &contents));
+
+    free(contents.bytes);
+    return loaded;
+}
+
+static bool load_files(struct loader *loader)
+{
+    size_t count = loader->inputs.count;
+    FILE *progress = count >= FILES_WORTH_PROGRESS ? loader->options->progress : NULL;
+    bool loaded = true;
+    int width = 0;
+
+    for (size_t i = 0; i < count && loaded; i++) {
+        if (progress)
+            width = fprintf(progress, "\rgprofx: merging profile %zu of %zu", i + 1, count);
+        loaded = load_file(loader, loader->inputs.items[i].path);
+    }
+    if (progress)
+        fprintf(progress, "\r%*s\r", width, "");
+    return loaded;
+}
+
+/* A multi-image profile accounts for its own gaps, in its CPU time and its losses. */
+static void warn_of_classic_gaps(const struct profile *profile, struct diagnostics *diagnostics)
+{
+    const char *path = profile->sources[0].path;
+    uint64_t hits = 0, unrated_hits = 0;
+    bool unrated = false;
+
+    for (size_t i = 0; i < profile->histogram_count; i++) {
+        uint64_t own = histogram_hits(&profile->histograms[i]);
+
+        hits += own;
+        unrated |= profile->histograms[i].rate == 0;
+        unrated_hits += profile->histograms[i].rate == 0 ? own : 0;
+    }
+    if (unrated)
+        warning(diagnostics,
+                "%s: a histogram has a sampling rate of zero, so its %ju samples cannot be turned "
+                "into time; have the program that wrote it set the rate",
+                path, (uintmax_t)unrated_hits);
+    if (profile->process_count > 0)
+        return;
+    if (hits == 0)
+        warning(diagnostics,
+                "%s: no samples, so no times; run the program for longer, or link it with -lgmonx "
+                "if its time goes to shared libraries",
+                path);
+    if (profile->arc_count == 0)
+        warning(diagnostics,
+                "%s: no arcs, so no call counts or call graph; compile with -pg as well as linking "
+                "with it, and add -fno-inline to see small functions",
+                path);
+}
+
+static bool check_units(const struct profile *profile, struct diagnostics *diagnostics)
+{
+    if (profile->process_count == 0 || profile->histogram_count == 0 ||
+        strcmp(profile->histograms[0].unit, "seconds") == 0)
+        return true;
+    for (size_t i = 0; i < profile->source_count; i++)
+        if (profile->sources[i].classic && profile->sources[i].histogram_records > 0)
+            fail(diagnostics, "%s: a histogram of %s cannot be added to a profile in seconds",
+                 profile->sources[i].path, profile->histograms[0].unit);
+    return false;
+}
+
+struct profile *profile_load(char *const *operands, size_t operand_count,
+                             const struct load_options *options, struct diagnostics *diagnostics)
+{
+    struct loader loader = {
+        .options = options,
+        .diagnostics = diagnostics,
+        .merger = merger_create(options->keep_samples, diagnostics),
+    };
+    bool loaded = sort_operands(&loader, operands, operand_count);
+
+    if (loaded) {
+        drop_covered_inputs(&loader.inputs, diagnostics);
+        loaded = load_files(&loader);
+    }
+
+    struct profile *profile = merger_finish(loader.merger);
+    if (loaded && check_units(profile, diagnostics) &&
+        executable_place(&loader.executable, profile, diagnostics)) {
+        warn_of_classic_gaps(profile, diagnostics);
+        warn_of_relatives(profile, &loader.inputs, diagnostics);
+    } else {
+        profile_free(profile);
+        profile = NULL;
+    }
+    executable_close(&loader.executable);
+    input_list_free(&loader.inputs);
+    return profile;
+}
