@@ -17,8 +17,8 @@
 
 struct reader {
     struct gmonfmt_file *file;
-    struct cursor records; /* from after the header to before the end record */
-    size_t offset;         /* of what is being read, for messages */
+    struct cursor records;       /* from after the header to before the end record */
+    size_t offset;               /* of what is being read, for messages */
     size_t entries[GMONFMT_END]; /* by tag, from the first pass */
     uint64_t lost_calls, lost_samples;
 };
@@ -111,6 +111,10 @@ static bool read_process(struct reader *reader, struct cursor *body)
     const struct gmonfmt_process *process = &entry->record;
 
     decode_process(body, entry);
+    if (file->header.state == GMONFMT_OPEN && reader->entries[GMONFMT_IMAGE] == 0) {
+        file->blank = true;
+        return reject(reader, "the process has no image");
+    }
     if (process->ending > GMONFMT_ENDING_SNAPSHOT)
         return reject(reader, "process has unknown ending %" PRIu32, process->ending);
     return check_reference(reader, "process", "image", GMONFMT_IMAGE, process->executable) &&
@@ -271,7 +275,7 @@ static bool read_symbol(struct reader *reader, struct cursor *body)
 static const struct record_kind {
     const char *name;
     bool (*read)(struct reader *reader, struct cursor *body);
-    size_t size;   /* of the fixed part, or of each entry of an array */
+    size_t size; /* of the fixed part, or of each entry of an array */
     bool is_array;
 } record_kinds[GMONFMT_END] = {
     [GMONFMT_PROCESS] = {"process", read_process, sizeof(struct gmonfmt_process), false},

@@ -53,6 +53,7 @@ struct gmonfmt_file {
     size_t node_count, sample_count, symbol_count;
     struct gmonfmt_totals totals;
     char error[160]; /* "offset N: cause" */
+    bool blank;      /* the error is only that the process has put nothing in this open file */
 };
 
 /* Whether a file that starts like this is for this reader and not in one of gprof's formats. */

@@ -172,7 +172,8 @@ static bool read_bsd(struct reader *reader)
     } else {
         reader->cursor = old_layout;
     }
-    /* Nothing else marks these formats, so a header that makes no sense means another kind of file. */
+    /* Nothing else marks these formats, so a header that makes no sense means another kind of file.
+     */
     if (reader->cursor.overrun || size < header_size || size > input->size ||
         histogram.high < histogram.low)
         return fail(reader->diagnostics,

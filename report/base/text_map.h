@@ -4,6 +4,8 @@
 
 #include "report/base/array.h"
 
+#include <stdint.h> /* which the next one takes for granted */
+
 #include <libiberty/splay-tree.h>
 
 /* Free it with splay_tree_delete. */

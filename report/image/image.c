@@ -308,6 +308,12 @@ bool image_line_at(struct image *image, uint64_t address, struct source_line *so
                               : carried_line_at(image, address, source);
 }
 
+bool image_bfd_line_at(struct image *image, uint64_t address, struct source_line *source,
+                       const char **function)
+{
+    return image->object && object_bfd_line_at(image->object, address, source, function);
+}
+
 const struct line_row *image_lines(struct image *image, size_t *count)
 {
     *count = 0;

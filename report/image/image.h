@@ -83,6 +83,11 @@ bool image_is_instrumented(struct image *image);
 /* False if nothing says. Without the file, only a function's first address has a line. */
 bool image_line_at(struct image *image, uint64_t address, struct source_line *source);
 
+/* What libbfd, and so GNU gprof, says of an address in .text, its faults with DWARF 5 included.
+ * False unless it knows the file, the line and the function. File pointers are not unique. */
+bool image_bfd_line_at(struct image *image, uint64_t address, struct source_line *source,
+                       const char **function);
+
 /* The whole line table, by rising address, one row for each. */
 const struct line_row *image_lines(struct image *image, size_t *count);
 

@@ -149,7 +149,8 @@ static char *join_folder(struct unit *unit, const char *name)
     const char *folder = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
     size_t length = folder ? strlen(folder) : 0;
 
-    if (name[0] == '/' || length == 0 || (strncmp(name, folder, length) == 0 && name[length] == '/'))
+    if (name[0] == '/' || length == 0 ||
+        (strncmp(name, folder, length) == 0 && name[length] == '/'))
         return xstrdup(name);
     return concat(folder, "/", name, NULL);
 }

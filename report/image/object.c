@@ -17,6 +17,12 @@
 
 #define NOT_EXECUTABLE "not in executable format: the ELF file is truncated or corrupted"
 
+struct bfd_lines {
+    bfd *file;
+    asection *text;
+    asymbol **symbols;
+};
+
 static void *stream_open(bfd *file, void *object)
 {
     (void)file;
@@ -58,6 +64,8 @@ static bfd *open_bfd(struct object *object)
     bfd_set_error_handler(ignore_message);
     bfd *file =
         bfd_openr_iovec(object->path, NULL, stream_open, object, stream_read, NULL, stream_stat);
+    if (file)
+        file->flags |= BFD_DECOMPRESS;
     if (file && !bfd_check_format(file, bfd_object)) {
         bfd_close(file);
         return NULL;
@@ -183,6 +191,11 @@ void object_close(struct object *object)
 {
     if (!object)
         return;
+    if (object->bfd_lines) {
+        bfd_close(object->bfd_lines->file);
+        free(object->bfd_lines->symbols);
+        free(object->bfd_lines);
+    }
     elf_end(object->elf);
     splay_tree_delete(object->names);
     free((void *)object->code.sections);
@@ -245,28 +258,34 @@ static void add_symbol(struct object *object, const struct object *program,
     *ARRAY_PUSH(table->symbols, table->count, table->capacity) = symbol;
 }
 
-/* The nm class of each entry of the ELF table but the first, which libbfd leaves out. */
+/* An array to be freed, of each entry of the ELF table but the first. */
+static asymbol **read_bfd_symbols(bfd *file, bool dynamic, long *count)
+{
+    long size =
+        dynamic ? bfd_get_dynamic_symtab_upper_bound(file) : bfd_get_symtab_upper_bound(file);
+    asymbol **symbols = xcalloc(1, size > 0 ? (size_t)size : sizeof *symbols);
+
+    *count = 0;
+    if (size > 0)
+        *count = dynamic ? bfd_canonicalize_dynamic_symtab(file, symbols)
+                         : bfd_canonicalize_symtab(file, symbols);
+    return symbols;
+}
+
 static char *read_classes(struct object *object, bool dynamic, long *count)
 {
     bfd *file = open_bfd(object);
-    long size = !file     ? 0
-                : dynamic ? bfd_get_dynamic_symtab_upper_bound(file)
-                          : bfd_get_symtab_upper_bound(file);
-    char *classes = NULL;
 
     *count = 0;
-    if (size > 0) {
-        asymbol **symbols = xmalloc(size);
+    if (!file)
+        return NULL;
 
-        *count = dynamic ? bfd_canonicalize_dynamic_symtab(file, symbols)
-                         : bfd_canonicalize_symtab(file, symbols);
-        classes = xmalloc(*count > 0 ? *count : 0);
-        for (long i = 0; i < *count; i++)
-            classes[i] = (char)bfd_decode_symclass(symbols[i]);
-        free(symbols);
-    }
-    if (file)
-        bfd_close(file);
+    asymbol **symbols = read_bfd_symbols(file, dynamic, count);
+    char *classes = xmalloc(*count > 0 ? *count : 0);
+    for (long i = 0; i < *count; i++)
+        classes[i] = (char)bfd_decode_symclass(symbols[i]);
+    free(symbols);
+    bfd_close(file);
     return classes;
 }
 
@@ -304,6 +323,37 @@ void object_read_symbols(struct object *object, const struct object *program,
             add_symbol(object, program, request, symbol, table);
     }
     free(classes);
+}
+
+static struct bfd_lines *open_bfd_lines(struct object *object)
+{
+    bfd *file = open_bfd(object);
+    long count;
+
+    if (!file)
+        return NULL;
+
+    struct bfd_lines *lines = XNEW(struct bfd_lines);
+    lines->file = file;
+    lines->text = bfd_get_section_by_name(file, ".text");
+    lines->symbols = read_bfd_symbols(file, false, &count);
+    return lines;
+}
+
+bool object_bfd_line_at(struct object *object, uint64_t address, struct source_line *source,
+                        const char **function)
+{
+    if (!object->bfd_lines)
+        object->bfd_lines = open_bfd_lines(object);
+
+    const struct bfd_lines *lines = object->bfd_lines;
+    *source = (struct source_line){0};
+    *function = NULL;
+    return lines && lines->text &&
+           bfd_find_nearest_line(lines->file, lines->text, lines->symbols,
+                                 address - lines->text->vma, &source->file, function,
+                                 &source->line) &&
+           source->file && *function && source->line;
 }
 
 bool object_imports(const struct object *object, const char *name)

@@ -18,6 +18,7 @@ struct object {
     struct code_range descriptors; /* .opd, on ppc64 ELFv1 */
     bool has_symtab, has_lines;
     Elf *elf;
+    struct bfd_lines *bfd_lines;
     splay_tree names; /* owns the symbol names that the file does not hold */
 };
 
@@ -42,6 +43,10 @@ enum object_match object_match(const struct object *object, const struct profile
 /* Appends the code symbols of `object`, which is `program` or its debug file. */
 void object_read_symbols(struct object *object, const struct object *program,
                          const struct symbol_request *request, struct symbol_table *table);
+
+/* As image_bfd_line_at. */
+bool object_bfd_line_at(struct object *object, uint64_t address, struct source_line *source,
+                        const char **function);
 
 /* Whether .dynsym leaves this name undefined. */
 bool object_imports(const struct object *object, const char *name);

@@ -92,7 +92,8 @@ void search_free(struct search *search)
 
 static void index_folder(struct search *search, char *folder)
 {
-    FTS *tree = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    FTS *tree =
+        fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     const char *cause;
 
     if (!tree)

@@ -66,7 +66,8 @@ static uint32_t find_copy(struct image_index *index, const struct profile_image 
                                 : NULL;
     uint32_t found = NO_INDEX;
 
-    for (uint32_t i = first ? first->value : NO_INDEX; i != NO_INDEX; i = index->links[i].next_copy) {
+    for (uint32_t i = first ? first->value : NO_INDEX; i != NO_INDEX;
+         i = index->links[i].next_copy) {
         if (index->links[i].claimed_by == index->file)
             continue;
         found = i;

@@ -21,13 +21,14 @@ struct loader {
     struct executable executable;
     struct input_list inputs;
     struct merger *merger;
+    size_t blank_count;
 };
 
 /* A folder's other files are no concern of ours, unless they are named like profiles. */
 static bool is_profile_in_folder(const struct input *input, struct diagnostics *diagnostics)
 {
-    bool named_like_one = strncmp(lbasename(input->path), DEFAULT_PROFILE,
-                                  strlen(DEFAULT_PROFILE)) == 0;
+    bool named_like_one =
+        strncmp(lbasename(input->path), DEFAULT_PROFILE, strlen(DEFAULT_PROFILE)) == 0;
 
     if (input->kind == INPUT_OTHER && named_like_one)
         warning(diagnostics, "%s: left out, since it does not begin like a profile", input->path);
@@ -155,14 +156,31 @@ static bool load_classic(struct loader *loader, const char *path, struct input_b
     return loaded;
 }
 
+/* One such process among many is no reason to withhold the rest. */
+static bool pass_over_blank(struct loader *loader, const char *path, bool live)
+{
+    const char *cause = live ? "the process is still running, and writes its counts only at exit"
+                             : "the run kept its counts in memory, as it must on a network file "
+                               "system or a full disk, and did not reach its normal end";
+
+    if (++loader->blank_count == loader->inputs.count)
+        return fail(loader->diagnostics, "%s: nothing was recorded: %s", path, cause);
+    warning(loader->diagnostics, "%s: left out, since nothing was recorded: %s", path, cause);
+    return true;
+}
+
 static bool load_multi_image(struct loader *loader, const char *path,
                              const struct input_bytes *contents)
 {
     struct gmonfmt_file file;
-    bool loaded = gmonfmt_read(contents->bytes, contents->size, &file)
-                      ? merge_file(loader->merger, path, &file, contents->live)
-                      : fail(loader->diagnostics, "%s: %s", path, file.error);
+    bool loaded;
 
+    if (gmonfmt_read(contents->bytes, contents->size, &file))
+        loaded = merge_file(loader->merger, path, &file, contents->live);
+    else if (file.blank)
+        loaded = pass_over_blank(loader, path, contents->live);
+    else
+        loaded = fail(loader->diagnostics, "%s: %s", path, file.error);
     gmonfmt_file_free(&file);
     return loaded;
 }

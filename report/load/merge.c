@@ -167,8 +167,7 @@ static uint32_t *add_images(struct merger *merger, const struct profile_image *i
     return numbers;
 }
 
-static void add_source(struct merger *merger, struct profile_source source,
-                                         const char *path)
+static void add_source(struct merger *merger, struct profile_source source, const char *path)
 {
     struct profile *profile = merger->profile;
     struct profile_source *added =

@@ -13,6 +13,7 @@
 
 #define NO_INDEX UINT32_MAX
 #define SUM_FILE "gmon.sum"
+#define NS_PER_SECOND 1000000000
 
 struct location {
     uint32_t image;
