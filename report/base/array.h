@@ -23,4 +23,7 @@ static inline void *array_make_room(void *items, size_t count, size_t *capacity,
 #define ARRAY_PUSH(items, count, capacity)                                                         \
     ((items) = array_make_room(items, count, &(capacity), sizeof *(items)), &(items)[(count)++])
 
+/* For qsort: negative, zero or positive. */
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
 #endif

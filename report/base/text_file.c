@@ -1,0 +1,50 @@
+/* Reads a whole file, pipe or device, and hands it out by lines. */
+#include "report/base/text_file.h"
+
+#include "report/base/array.h"
+
+#include <errno.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+bool text_file_read(struct text_file *file, const char *path)
+{
+    FILE *stream = fopen(path, "r");
+    size_t capacity = 0;
+
+    *file = (struct text_file){0};
+    if (!stream)
+        return false;
+    /* Reading stops at a NUL, which no text holds, so a large binary costs nothing. */
+    ssize_t size = getdelim(&file->bytes, &capacity, '\0', stream);
+    int cause = ferror(stream) ? errno : 0;
+    fclose(stream);
+    if (size < 0) {
+        free(file->bytes);
+        file->bytes = cause ? NULL : xstrdup("");
+        errno = cause;
+        return !cause;
+    }
+    file->size = (size_t)size;
+    if (strncmp(file->bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        file->offset = strlen(BYTE_ORDER_MARK);
+    return true;
+}
+
+bool text_file_is_binary(const struct text_file *file)
+{
+    return file->size && file->bytes[file->size - 1] == '\0';
+}
+
+char *text_file_next_line(struct text_file *file)
+{
+    if (file->offset >= file->size)
+        return NULL;
+
+    char *line = file->bytes + file->offset, *end = strchrnul(line, '\n');
+    file->offset = (size_t)(end - file->bytes) + 1;
+    if (end > line && end[-1] == '\r')
+        end--;
+    *end = '\0';
+    return line;
+}

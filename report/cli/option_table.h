@@ -1,0 +1,35 @@
+/* The table of options. */
+#ifndef REPORT_CLI_OPTION_TABLE_H
+#define REPORT_CLI_OPTION_TABLE_H
+
+#include "report/cli/options.h"
+
+struct option_row;
+
+/* One use of an option. */
+struct option_use {
+    const struct option_row *row;
+    struct options *options;
+    void *field; /* of `options`, as the row names it */
+    const char *argument;
+    struct diagnostics *diagnostics;
+};
+
+struct option_row {
+    char letter;          /* or 0 */
+    const char *name;     /* or NULL */
+    const char *argument; /* its name in the help, in brackets if it is optional; or NULL */
+    const char *help;     /* a row with nothing else is a heading */
+    bool (*apply)(const struct option_use *use);
+    size_t field;
+    unsigned report;
+};
+
+/* GNU gprof's come first: an abbreviation that it accepts keeps its meaning. */
+extern const struct option_row option_rows[];
+extern const size_t option_row_count;
+
+/* How many rows at the start of the table are GNU gprof's. */
+size_t gnu_option_row_count(void);
+
+#endif

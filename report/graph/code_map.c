@@ -1,0 +1,208 @@
+/* Keeps each image's spans, and numbers the rows by image and address. */
+#include "report/graph/code_map.h"
+
+#include "report/base/array.h"
+#include "report/policy.h"
+
+#define TOUCHED (NO_INDEX - 1)
+
+struct image_spans {
+    struct span_list list;
+    uint32_t *entries; /* by span: the nearest entry at or before it */
+};
+
+struct code_map {
+    const struct graph *graph;
+    struct span_options options;
+    struct image_spans *images;
+    const struct span **starts; /* by function */
+    char **made_names;
+    size_t start_capacity, function_capacity, made_count, made_capacity;
+    uint32_t overhead; /* its row, or NO_INDEX */
+};
+
+/* The stubs that lead to libgmonx, and libc's own hooks where calls bypass it. */
+static const char *const hook_names[] = {
+    "mcount",     "_mcount",     "__fentry__",     "__mcount_internal",
+    "mcount@plt", "_mcount@plt", "__fentry__@plt",
+};
+
+struct code_map *code_map_create(const struct graph *graph, const struct span_options *options)
+{
+    struct code_map *map = XCNEW(struct code_map);
+
+    map->graph = graph;
+    map->options = *options;
+    map->images = XCNEWVEC(struct image_spans, graph->image_count);
+    map->overhead = NO_INDEX;
+    return map;
+}
+
+void code_map_free(struct code_map *map)
+{
+    for (size_t i = 0; i < map->graph->image_count; i++) {
+        free(map->images[i].list.spans);
+        free(map->images[i].entries);
+    }
+    for (size_t i = 0; i < map->made_count; i++)
+        free(map->made_names[i]);
+    free(map->made_names);
+    free(map->images);
+    free(map->starts);
+    free(map);
+}
+
+struct span_list *code_map_spans(struct code_map *map, uint32_t image)
+{
+    struct image_spans *spans = &map->images[image];
+    struct span_list *list = &spans->list;
+
+    if (list->count)
+        return list;
+    map->graph->policy->list_spans(image_set_get(map->graph->image_set, image), &map->options,
+                                   list);
+    spans_fill_gaps(list);
+    spans->entries = XNEWVEC(uint32_t, list->count);
+    for (uint32_t i = 0; i < list->count; i++) {
+        list->spans[i].function = NO_INDEX;
+        spans->entries[i] = list->spans[i].entry || i == 0 ? i : spans->entries[i - 1];
+    }
+    return list;
+}
+
+static struct span *owner_of(const struct span_list *list, struct span *span)
+{
+    return span->joins ? &list->spans[span_index_at(list, span->owner)] : span;
+}
+
+static const struct span *touch(const struct span_list *list, size_t index)
+{
+    struct span *span = owner_of(list, &list->spans[index]);
+
+    span->function = TOUCHED;
+    return span;
+}
+
+const struct span *code_map_touch(struct code_map *map, struct location location)
+{
+    const struct span_list *list = code_map_spans(map, location.image);
+
+    return touch(list, span_index_at(list, location.address));
+}
+
+const struct span *code_map_touch_entry(struct code_map *map, struct location location)
+{
+    const struct span_list *list = code_map_spans(map, location.image);
+
+    return touch(list, map->images[location.image].entries[span_index_at(list, location.address)]);
+}
+
+void code_map_touch_all(struct code_map *map, uint32_t image)
+{
+    const struct span_list *list = code_map_spans(map, image);
+
+    for (size_t i = 0; i < list->count; i++)
+        if (list->spans[i].name && !list->spans[i].stub)
+            touch(list, i);
+}
+
+/* A classic profile has no overhead row: gprof's filters hide its hooks. */
+static bool is_overhead(const struct profile *profile, uint32_t image, const struct span *span)
+{
+    if (profile->images[image].kind == GMONFMT_IMAGE_RUNTIME)
+        return true;
+    for (size_t i = 0; profile->process_count && span->name && i < ARRAY_SIZE(hook_names); i++)
+        if (strcmp(span->name, hook_names[i]) == 0)
+            return true;
+    return false;
+}
+
+static const char *name_gap(struct code_map *map, uint32_t image, const struct span *span)
+{
+    const char *label = map->graph->images[image].label;
+    char *name = span->address ? xasprintf("<%s+%#llx>", label, (unsigned long long)span->address)
+                               : xasprintf("<%s>", label);
+
+    return *ARRAY_PUSH(map->made_names, map->made_count, map->made_capacity) = name;
+}
+
+static uint32_t add_row(struct code_map *map, struct graph *graph, uint32_t image,
+                        const struct span *span)
+{
+    size_t row = graph->function_count;
+
+    *ARRAY_PUSH(map->starts, row, map->start_capacity) = span;
+    *ARRAY_PUSH(graph->functions, graph->function_count, map->function_capacity) =
+        (struct function){
+            .kind = span->name ? FUNCTION_SYMBOL : FUNCTION_UNKNOWN,
+            .image = image,
+            .address = span->address,
+            .size = span->name ? span->end - span->address : 0,
+            .symbol = span->name ?: name_gap(map, image, span),
+            .local = span->local,
+            .entry = span->entry,
+            .cycle = NO_INDEX,
+        };
+    return (uint32_t)graph->function_count - 1;
+}
+
+/* There is one, in the runtime's image if the profile has that. */
+static uint32_t overhead_row(struct code_map *map, struct graph *graph, uint32_t image)
+{
+    static const struct span span = {.name = "<profiling overhead>", .entry = true};
+
+    if (map->overhead != NO_INDEX)
+        return map->overhead;
+    for (uint32_t i = 0; i < graph->image_count; i++)
+        if (graph->profile->images[i].kind == GMONFMT_IMAGE_RUNTIME)
+            image = i;
+    map->overhead = add_row(map, graph, image, &span);
+    graph->functions[map->overhead].kind = FUNCTION_OVERHEAD;
+    return map->overhead;
+}
+
+static void make_image_rows(struct code_map *map, struct graph *graph, uint32_t image)
+{
+    const struct span_list *list = &map->images[image].list;
+
+    for (size_t i = 0; i < list->count; i++)
+        if (list->spans[i].ticks != 0)
+            touch(list, i);
+    for (size_t i = 0; i < list->count; i++) {
+        struct span *span = &list->spans[i];
+
+        if (span->function != TOUCHED)
+            continue;
+        if (is_overhead(graph->profile, image, span))
+            span->function = overhead_row(map, graph, image);
+        else if (span->name || !graph->policy->drops_nameless)
+            span->function = add_row(map, graph, image, span);
+        else
+            span->function = NO_INDEX;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        struct span *span = &list->spans[i];
+
+        span->function = owner_of(list, span)->function;
+        if (span->function != NO_INDEX)
+            graph->functions[span->function].self_ticks += span->ticks;
+    }
+}
+
+void code_map_make_rows(struct code_map *map, struct graph *graph)
+{
+    for (uint32_t image = 0; image < graph->image_count; image++)
+        make_image_rows(map, graph, image);
+}
+
+const struct span *code_map_span_of(const struct code_map *map, uint32_t function)
+{
+    return map->starts[function];
+}
+
+uint32_t graph_function_at(const struct graph *graph, struct location location)
+{
+    const struct span_list *list = code_map_spans(graph->code, location.image);
+
+    return list->spans[span_index_at(list, location.address)].function;
+}

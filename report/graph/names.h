@@ -1,0 +1,21 @@
+/* The names of a graph's images and functions. */
+#ifndef REPORT_GRAPH_NAMES_H
+#define REPORT_GRAPH_NAMES_H
+
+#include "report/graph/graph.h"
+
+struct name_options {
+    bool mangled;
+    int demangling_style; /* one of libiberty's; 0 leaves the choice to it */
+
+    /* Or NULL. Gives names, or NULLs, to use in place of the demangled ones. */
+    char **(*shorten)(const char *const *symbols, size_t count);
+};
+
+/* Gives each of the graph's images a label that no other has. */
+void label_images(struct graph *graph);
+
+struct names *names_create(const struct graph *graph, const struct name_options *options);
+void names_free(struct names *names);
+
+#endif

@@ -1,0 +1,59 @@
+/* gprofx: joins the reporter to what it knows of GNU gprof, and prints what went wrong. */
+#include "compat/gprof/classic.h"
+#include "compat/gprof/quirks.h"
+#include "report/base/array.h"
+#include "report/base/escape.h"
+#include "report/cli/cli.h"
+#include "report/record/record.h"
+
+#include <signal.h>
+
+static const struct gprof_support gprof = {
+    .policy = &gnu_policy,
+    .read = classic_read,
+    .parse_format = classic_format_parse,
+    .write_image = classic_write_image,
+    .write_sum = sum_write,
+};
+
+static void print_message(const char *program, const char *kind, const char *message)
+{
+    char *escaped = escape_text(message);
+
+    fprintf(stderr, "%s: %s%s\n", program, kind, escaped);
+    free(escaped);
+}
+
+static void print_diagnostics(const char *program, struct diagnostics *diagnostics)
+{
+    for (size_t i = 0; i < diagnostics->warning_count; i++)
+        print_message(program, "warning: ", diagnostics->warnings[i]);
+    if (diagnostics->error)
+        print_message(program, "", diagnostics->error);
+    diagnostics_free(diagnostics);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 1)
+        return EXIT_FAILURE;
+
+    bool as_gprof = strcmp(lbasename(argv[0]), "gprof") == 0;
+    const char *program = as_gprof ? "gprof" : "gprofx";
+    struct diagnostics diagnostics = {0};
+
+    xmalloc_set_program_name(program);
+    if (!as_gprof && argc > 1 && strcmp(argv[1], "record") == 0) {
+        int wait_status = record_run(argv[0], argv + 2, &diagnostics);
+
+        print_diagnostics(program, &diagnostics);
+        record_exit(wait_status);
+    }
+
+    /* A closed pipe or a size limit then fails a write, and the warnings still get printed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    int status = cli_run(argv, as_gprof, &gprof, &diagnostics);
+    print_diagnostics(program, &diagnostics);
+    return status;
+}

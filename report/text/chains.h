@@ -1,0 +1,34 @@
+/* Strings functions together so that those which call each other most end up side by side. */
+#ifndef REPORT_TEXT_CHAINS_H
+#define REPORT_TEXT_CHAINS_H
+
+#include "report/graph/graph.h"
+
+struct arc_list {
+    uint32_t *arcs;
+    size_t count;
+};
+
+struct chains {
+    const struct graph *graph;
+    bool *placed;  /* by function: it is in `order`, or is never to be */
+    bool *settled; /* by arc: it has joined two functions, or is never to */
+    uint32_t *order;
+    size_t order_count;
+    struct chain_link *links;
+};
+
+/* All but the calls of a function to itself, in order of first appearance. */
+struct arc_list arcs_between_functions(const struct graph *graph);
+
+struct chains chains_create(const struct graph *graph);
+void chains_free(struct chains *chains);
+
+void chains_place(struct chains *chains, uint32_t function);
+
+/* Joins functions along the arcs, in the order given, and places the chains that result. Unless
+ * this is the `last` pass over them, arcs past 99% of the calls wait. Leaves in `list` the arcs
+ * that were not used. */
+void chains_follow(struct chains *chains, struct arc_list *list, bool last);
+
+#endif

@@ -1,0 +1,73 @@
+/* What gprof's reports share: the filtered times, the entries' numbers, and how names are written.
+ * Arrays by node hold the functions and then the cycles. */
+#ifndef REPORT_TEXT_LISTING_H
+#define REPORT_TEXT_LISTING_H
+
+#include "report/graph/cycles.h"
+#include "report/graph/timing.h"
+#include "report/policy.h"
+#include "report/text/text.h"
+
+#define TAG_MAX sizeof "[4294967295]"
+
+struct listing {
+    FILE *out;
+    const struct graph *graph;
+    const struct text_options *options;
+    struct diagnostics *diagnostics;
+    bool started; /* a report has been printed */
+
+    /* Set by listing_prepare. */
+    enum verdict *flat_verdicts;
+    struct timing timing;
+    uint32_t *by_name;   /* the functions in order of name, then address */
+    uint32_t *name_rank; /* by function: its place in that order */
+
+    /* Set by listing_number. */
+    uint32_t *by_number; /* the nodes in order of number */
+    uint32_t *number;    /* by node, from 1 */
+    bool *shown;         /* by node: the graph's filter lets it have an entry */
+};
+
+void listing_prepare(struct listing *listing);
+void listing_number(struct listing *listing);
+void listing_free(struct listing *listing);
+
+/* Separates a report from the one before it. */
+void listing_start_report(struct listing *listing);
+
+/* Whether the call graph has an entry for the node. */
+bool listing_has_entry(const struct listing *listing, uint32_t node);
+
+/* "[7]", or "(7)" for a hidden node. Writes no NUL, and returns the end. */
+char *listing_put_tag(const struct listing *listing, char *at, uint32_t node);
+
+/* The function's label, with its source position if the options ask for that. To be freed. */
+char *listing_name(const struct listing *listing, uint32_t function);
+
+/* The name, then its cycle and its tag, and a newline. To be freed. */
+char *listing_reference(const struct listing *listing, uint32_t function);
+
+/* The mangled name, with "@image" outside the executable. */
+void listing_print_symbol(const struct listing *listing, uint32_t function);
+
+/* A source file's name as the options want it. To be freed. */
+char *listing_file_name(const struct listing *listing, const char *path);
+
+/* What the samples count: seconds, unless a classic file says otherwise. To be freed. */
+char *listing_unit(const struct listing *listing);
+
+/* The line on what one sample stands for, out of `total` ticks. */
+void listing_print_granularity(const struct listing *listing, double total, const char *unit);
+
+/* The reports. The first three need listing_prepare; the graph and the index, listing_number. */
+void print_flat_profile(struct listing *listing);
+void print_call_graph(struct listing *listing);
+void print_index(struct listing *listing);
+void print_summary(struct listing *listing);
+void print_execution_counts(struct listing *listing);
+bool print_annotated_source(struct listing *listing);
+void print_function_order(struct listing *listing);
+bool print_file_order(struct listing *listing);
+
+#endif
