@@ -105,6 +105,9 @@ const char *function_name(const struct graph *graph, uint32_t function);
 /* The name for people: "@image" follows it outside the main executable, and it is escaped. */
 const char *function_label(const struct graph *graph, uint32_t function);
 
+/* Any symbol, such as an inlined function's, spelled as the graph's own are. Raw; to be freed. */
+char *symbol_name(const struct graph *graph, const char *symbol);
+
 /* Where the function is defined. Returns NULL if debug information does not say. */
 const char *function_file(const struct graph *graph, uint32_t function, uint32_t *line);
 

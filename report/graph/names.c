@@ -140,6 +140,22 @@ const char *function_name(const struct graph *graph, uint32_t function)
     return name->name ?: row->symbol;
 }
 
+char *symbol_name(const struct graph *graph, const char *symbol)
+{
+    const struct name_options *options = &graph->names->options;
+    char *name = NULL;
+
+    if (options->mangled)
+        return xstrdup(symbol);
+    if (options->shorten) {
+        char **shortened = options->shorten(&symbol, 1);
+
+        name = shortened[0];
+        free(shortened);
+    }
+    return name ?: demangle(symbol, options->demangling_style) ?: xstrdup(symbol);
+}
+
 const char *function_label(const struct graph *graph, uint32_t function)
 {
     struct name *name = &graph->names->functions[function];

@@ -1,0 +1,278 @@
+/* Lays tables out by the columns that their characters take on a screen. */
+#include "report/view/table.h"
+
+#include "report/base/array.h"
+#include "report/base/escape.h"
+
+#include <inttypes.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#define BOLD "\033[1m"
+#define FAINT "\033[2m"
+#define PLAIN "\033[m"
+#define ELLIPSIS "..."
+#define GAP 2
+#define INDENT 2
+#define LEAST_TEXT 8       /* no text is shortened further */
+#define ROOMY_TEXT 32      /* optional columns go before text is shortened further */
+#define DEEPEST_INDENT 100 /* in columns, where no width limits it */
+
+struct cell {
+    char *text;
+    size_t depth;
+    bool faded;
+};
+
+struct terminal terminal_open(FILE *out)
+{
+    struct terminal terminal = {.out = out};
+    struct winsize size;
+
+    if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0) {
+        const char *no_color = getenv("NO_COLOR"), *type = getenv("TERM");
+
+        terminal.width = size.ws_col ? size.ws_col : 80;
+        terminal.styled = !(no_color && *no_color) && type && strcmp(type, "dumb") != 0;
+    }
+    return terminal;
+}
+
+void terminal_say(const struct terminal *terminal, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *raw = xvasprintf(format, arguments);
+    va_end(arguments);
+
+    char *text = escape_text(raw);
+    const char *rest = text;
+    while (terminal->width && strlen(rest) > (size_t)terminal->width) {
+        const char *space = memrchr(rest, ' ', terminal->width + 1);
+
+        if (!space && !(space = strchr(rest, ' ')))
+            break;
+        fprintf(terminal->out, "%.*s\n", (int)(space - rest), rest);
+        rest = space + 1;
+    }
+    fprintf(terminal->out, "%s\n", rest);
+    free(text);
+    free(raw);
+}
+
+void table_add(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *raw = xvasprintf(format, arguments);
+    va_end(arguments);
+    ARRAY_PUSH(table->cells, table->cell_count, table->cell_capacity)->text = escape_text(raw);
+    free(raw);
+}
+
+void table_add_blank(struct table *table)
+{
+    table_add(table, "%s", "");
+}
+
+void table_add_count(struct table *table, bool known, uint64_t count)
+{
+    if (known)
+        table_add(table, "%" PRIu64, count);
+    else
+        table_add_blank(table);
+}
+
+void table_add_cost(struct table *table, struct cost cost)
+{
+    bool few = cost.seconds > 0 && cost.hits < FEW_SAMPLES;
+
+    table->has_few_samples |= few;
+    if (cost.seconds > 0)
+        table_add(table, "%s%.3f", few ? "~" : "", cost.seconds);
+    else
+        table_add(table, "-");
+}
+
+void table_indent(struct table *table, size_t depth)
+{
+    table->cells[table->cell_count - 1].depth = depth;
+}
+
+void table_fade_row(struct table *table)
+{
+    size_t row = (table->cell_count - 1) / table->column_count;
+
+    table->cells[row * table->column_count].faded = true;
+}
+
+/* Steps over characters while they fit in `room` columns, and adds their width to `*used`. */
+static const char *advance(const char *text, int room, int *used)
+{
+    for (int taken = 0; *text;) {
+        mbstate_t state = {0};
+        wchar_t character;
+        size_t length = mbrtowc(&character, text, MB_LEN_MAX, &state);
+        bool known = length <= MB_LEN_MAX;
+        int width = known ? abs(wcwidth(character)) : 1;
+
+        if (taken + width > room)
+            break;
+        taken += width;
+        *used += width;
+        text += known ? length : 1;
+    }
+    return text;
+}
+
+static int text_width(const char *text)
+{
+    int width = 0;
+
+    advance(text, INT_MAX, &width);
+    return width;
+}
+
+/* Prints at most `room` columns, with the middle left out if need be. Returns how many. */
+static int print_fitted(FILE *out, const char *text, int room)
+{
+    int width = text_width(text);
+
+    if (width <= room) {
+        fputs(text, out);
+        return width;
+    }
+
+    int used = sizeof ELLIPSIS - 1, skipped = 0;
+    const char *head_end = advance(text, (room - used) * 3 / 5, &used);
+    /* One column to spare, as a wide character may not be split. */
+    const char *tail = advance(head_end, text_width(head_end) - (room - used) + 1, &skipped);
+    fprintf(out, "%.*s" ELLIPSIS "%s", (int)(head_end - text), text, tail);
+    return used + text_width(tail);
+}
+
+/* A tree too deep for its column starts again at the left, and says how many levels it skips. */
+static int print_indent(const struct terminal *terminal, size_t depth, int room)
+{
+    size_t levels =
+        MAX(1, (terminal->width ? room - ROOMY_TEXT / 2 : DEEPEST_INDENT) * 2 / 3 / INDENT);
+    size_t skipped = depth - depth % levels;
+    int used = skipped ? fprintf(terminal->out, "+%zu ", skipped) : 0;
+
+    return used + fprintf(terminal->out, "%*s", (int)(depth - skipped) * INDENT, "");
+}
+
+/* The width of a row if no text took more than `text_limit`. */
+static int row_width(const struct table *table, const int *widths, int text_limit)
+{
+    int sum = -GAP;
+
+    for (size_t i = 0; i < table->column_count; i++)
+        if (widths[i])
+            sum += GAP +
+                   (table->columns[i].flags & COLUMN_TEXT ? MIN(widths[i], text_limit) : widths[i]);
+    return sum;
+}
+
+static void fit_columns(const struct table *table, int *widths, int room)
+{
+    int text_limit = room;
+
+    for (size_t i = table->column_count; i-- > 0;)
+        if (table->columns[i].flags & COLUMN_OPTIONAL &&
+            row_width(table, widths, ROOMY_TEXT) > room)
+            widths[i] = 0;
+    while (text_limit > LEAST_TEXT && row_width(table, widths, text_limit) > room)
+        text_limit--;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].flags & COLUMN_TEXT)
+            widths[i] = MIN(widths[i], MAX(text_limit, LEAST_TEXT));
+}
+
+/* Each column's width, or 0 to leave it out. */
+static int *measure_columns(const struct table *table, int room)
+{
+    int *widths = XCNEWVEC(int, table->column_count);
+
+    for (size_t i = 0; i < table->cell_count; i++) {
+        const struct cell *cell = &table->cells[i];
+        size_t column = i % table->column_count;
+
+        if (*cell->text) {
+            int width = text_width(cell->text) + (int)cell->depth * INDENT;
+            int heading = text_width(table->columns[column].heading);
+
+            widths[column] = MAX(widths[column], MAX(width, heading));
+        }
+    }
+    if (room)
+        fit_columns(table, widths, room);
+    return widths;
+}
+
+static void print_row(const struct table *table, const struct terminal *terminal, const int *widths,
+                      const struct cell *cells, const char *style)
+{
+    bool styled = terminal->styled && style;
+    int owed = 0; /* blanks are printed only if something follows them */
+
+    if (styled)
+        fputs(style, terminal->out);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!widths[i])
+            continue;
+        if (!*cells[i].text) {
+            owed += widths[i] + GAP;
+        } else if (table->columns[i].flags & COLUMN_TEXT) {
+            fprintf(terminal->out, "%*s", owed, "");
+            int room = widths[i] - print_indent(terminal, cells[i].depth, widths[i]);
+            int limit = terminal->width ? room : INT_MAX;
+            owed = room - print_fitted(terminal->out, cells[i].text, limit) + GAP;
+        } else {
+            fprintf(terminal->out, "%*s", owed + widths[i], cells[i].text);
+            owed = GAP;
+        }
+    }
+    fputs(styled ? PLAIN "\n" : "\n", terminal->out);
+}
+
+static void print_table(const struct table *table, const struct terminal *terminal)
+{
+    int *widths = measure_columns(table, terminal->width);
+    struct cell *headings = XCNEWVEC(struct cell, table->column_count);
+
+    for (size_t i = 0; i < table->column_count; i++)
+        headings[i].text = (char *)table->columns[i].heading;
+    print_row(table, terminal, widths, headings, BOLD);
+    for (size_t i = 0; i < table->cell_count; i += table->column_count)
+        print_row(table, terminal, widths, &table->cells[i], table->cells[i].faded ? FAINT : NULL);
+    free(headings);
+    free(widths);
+}
+
+void table_finish(struct table *table, const struct terminal *terminal)
+{
+    /* Escaped text is UTF-8 whatever the user's locale is. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t before = uselocale(utf8);
+
+    fputc('\n', terminal->out);
+    if (table->cell_count)
+        print_table(table, terminal);
+    else
+        terminal_say(terminal, "Nothing to show.");
+    if (table->has_few_samples)
+        terminal_say(terminal, "~ marks a figure from fewer than %d samples.", FEW_SAMPLES);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    for (size_t i = 0; i < table->cell_count; i++)
+        free(table->cells[i].text);
+    free(table->cells);
+}
