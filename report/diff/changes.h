@@ -1,0 +1,48 @@
+/* The comparison of two runs, before it is printed. */
+#ifndef REPORT_DIFF_CHANGES_H
+#define REPORT_DIFF_CHANGES_H
+
+#include "report/diff/diff.h"
+#include "report/diff/match.h"
+#include "report/view/slice.h"
+
+struct time_change {
+    double seconds[SIDES];
+    double margin;  /* a change up to this size is noise */
+    bool regressed; /* past the threshold */
+};
+
+struct change {
+    const struct function *function[SIDES]; /* all zero on a side that lacks it */
+    const struct graph *graph;              /* with `index`, where its name is */
+    uint32_t index;
+    struct time_change self;
+};
+
+struct changes {
+    const struct diff_options *options;
+    struct time_change whole;
+    bool by_kernel;       /* `whole` is CPU time; otherwise it is sampled time */
+    bool measured;        /* both runs' totals come from stacks */
+    struct change *items; /* by the size of the change in self time */
+    size_t count;
+    bool regressed;
+};
+
+static inline double time_delta(const struct time_change *change)
+{
+    return change->seconds[NEW] - change->seconds[OLD];
+}
+
+bool is_noise(const struct time_change *change);
+
+/* The size of the change in calls, which a signed type might not hold. */
+uint64_t calls_distance(const struct change *change);
+
+struct changes changes_compute(const struct graph *const graphs[SIDES],
+                               const struct diff_options *options);
+
+void changes_print_text(FILE *out, const struct changes *changes);
+void changes_print_json(FILE *out, const struct changes *changes);
+
+#endif
