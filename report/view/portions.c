@@ -31,8 +31,8 @@ static void add_samples(struct portions *portions, const struct slice *slice,
         if (portion == portions->count)
             *ARRAY_PUSH(portions->items, portions->count, capacity) =
                 (struct portion){.owner = owner, .function = function};
-        cost_add(&portions->items[portion].cost, sample->ns / NS_PER_SECOND, sample->hits);
-        cost_add(&portions->sums[owner], sample->ns / NS_PER_SECOND, sample->hits);
+        cost_add(&portions->items[portion].cost, seconds_from_ns(sample->ns), sample->hits);
+        cost_add(&portions->sums[owner], seconds_from_ns(sample->ns), sample->hits);
     }
     pair_map_free(&map);
     free(charged);
@@ -57,7 +57,7 @@ bool portions_collect(struct portions *portions, const struct slice *slice, cons
     }
     for (size_t i = 0; i < profile->thread_count; i++)
         if (owners[i] != NO_INDEX)
-            cost_add(&portions->sums[owners[i]], profile->threads[i].sampled_ns / NS_PER_SECOND,
+            cost_add(&portions->sums[owners[i]], seconds_from_ns(profile->threads[i].sampled_ns),
                      profile->threads[i].hits);
     return true;
 }

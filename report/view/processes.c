@@ -51,7 +51,7 @@ static uint32_t join_team(struct team *team, const struct profile_process *proce
         team->members[team->count++].first = process;
 
     struct member *member = &team->members[team->count - 1];
-    member->cpu_seconds += process->record.cpu_ns / NS_PER_SECOND;
+    member->cpu_seconds += seconds_from_ns(process->record.cpu_ns);
     member->cut_short |= process->record.ending == GMONFMT_ENDING_NONE;
     return team->count - 1;
 }

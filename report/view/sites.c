@@ -39,7 +39,7 @@ static void add_nodes(struct spots *spots, const struct slice *slice)
 
         if (node != NO_INDEX)
             add_spot(spots, slice->graph, profile->nodes[node].at,
-                     (struct cost){profile->nodes[i].ns / NS_PER_SECOND, profile->nodes[i].hits});
+                     (struct cost){seconds_from_ns(profile->nodes[i].ns), profile->nodes[i].hits});
     }
     free(charged);
 }

@@ -41,6 +41,11 @@ struct slice {
     char *filter; /* the options in words; NULL if there are none */
 };
 
+static inline double seconds_from_ns(uint64_t ns)
+{
+    return (double)ns / NS_PER_SECOND;
+}
+
 static inline void cost_add(struct cost *cost, double seconds, uint64_t hits)
 {
     cost->seconds += seconds;

@@ -45,7 +45,7 @@ static void add_row(struct table *table, const struct slice *slice, const struct
     const struct gmonfmt_process *process = &profile->processes[thread->process].record;
 
     view_add_share(table, slice, row->sampled);
-    table_add(table, "%.3f", thread->cpu_ns / NS_PER_SECOND);
+    table_add(table, "%.3f", seconds_from_ns(thread->cpu_ns));
     table_add_count(table, process->rank >= 0, process->rank);
     table_add_count(table, profile->process_count > 1, process->pid);
     if (thread->tid)
