@@ -56,6 +56,7 @@ const struct policy gnu_policy = {
     .bin_bytes = bin_bytes,
     .accepts_misfit = true,
     .dotted_entries = true,
+    .skips_external_weak = true,
     .drops_nameless = true,
     .numbers_unused = true,
     .first_rate_only = true,

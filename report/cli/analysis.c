@@ -30,6 +30,7 @@ bool analysis_load(struct analysis *analysis, char *const *operands, size_t oper
         .read_classic = gprof->read,
         .classic_format = analysis->classic_format,
         .accept_misfit = analysis->policy->accepts_misfit,
+        .own_symbols = options->images.symbol_table != NULL,
         .keep_samples = analysis->keep_samples,
         .progress = isatty(STDERR_FILENO) ? stderr : NULL,
     };
@@ -41,6 +42,7 @@ bool analysis_load(struct analysis *analysis, char *const *operands, size_t oper
     if (!is_all_classic(analysis->profile))
         analysis->policy = &mended_policy;
     options->images.dotted_entries = analysis->policy->dotted_entries;
+    options->images.skip_external_weak = analysis->policy->skips_external_weak;
     analysis->images = image_set_create(analysis->profile, &options->images, analysis->diagnostics);
     return analysis->images != NULL;
 }

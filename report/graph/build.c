@@ -10,8 +10,6 @@
 
 #include <math.h>
 
-#define NS_PER_SECOND 1e9
-
 struct arc_ends {
     const struct span *caller, *callee;
 };
@@ -39,10 +37,8 @@ static void spread_histograms(struct graph *graph)
     for (size_t i = 0; i < graph->profile->histogram_count; i++) {
         const struct profile_histogram *histogram = &graph->profile->histograms[i];
         double weight = ticks_per_sample(graph, histogram);
-        uint64_t hits = 0;
+        uint64_t hits = histogram_hits(histogram);
 
-        for (size_t bin = 0; bin < histogram->bin_count; bin++)
-            hits += histogram->bins[bin];
         graph->policy->spread_samples(histogram, weight,
                                       code_map_spans(graph->code, histogram->image));
         graph->hits += hits;

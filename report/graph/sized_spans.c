@@ -1,6 +1,7 @@
 /* Lays an image's symbols out by their sizes, so that no address is given to a neighbour. */
 #include "report/base/array.h"
 #include "report/graph/span.h"
+#include "report/image/machine.h"
 
 #include <elf.h>
 
@@ -9,12 +10,12 @@ static bool is_function(const struct symbol *symbol)
     return symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
 }
 
-/* Assemblers leave labels behind that mark no function: "$x", ".L5". */
+/* Some assemblers leave their own labels, such as ".L5", in the table. */
 static bool is_marker(const struct symbol *symbol)
 {
     const char *name = symbol->name;
 
-    return !*name || (!is_function(symbol) && (*name == '$' || strncmp(name, ".L", 2) == 0));
+    return !*name || (!is_function(symbol) && strncmp(name, ".L", 2) == 0);
 }
 
 static uint8_t rank_of(const struct symbol *symbol)
@@ -51,24 +52,13 @@ static void list_candidates(const struct symbol_table *table, bool functions_onl
     spans_keep_best(list);
 }
 
-static int compare_with_section(const void *key, const void *element)
-{
-    const struct code_range *section = element;
-    uint64_t address = *(const uint64_t *)key;
-
-    return address < section->start ? -1 : address >= section->end;
-}
-
 /* How far a symbol without a size may reach: to the end of its section, and nowhere if it only
  * marks that end. A table that came without the file is taken at its word. */
 static uint64_t reach(struct image *image, uint64_t address)
 {
     const struct image_code *code = image_code(image);
-    const struct code_range *section = NULL;
+    const struct code_range *section = code ? code_section_at(code, address) : NULL;
 
-    if (code && code->section_count)
-        section = bsearch(&address, code->sections, code->section_count, sizeof *section,
-                          compare_with_section);
     if (section)
         return section->end;
     return code && image_symbols(image)->source != SYMBOLS_EXTERNAL ? address : UINT64_MAX;

@@ -18,6 +18,7 @@
 
 #define A64_SIZE 4
 #define A64_BTI_C "\x5f\x24\x03\xd5"
+#define A64_IS_B(word) (((word)&0xfc000000) == 0x14000000)
 #define A64_IS_BL(word) (((word)&0xfc000000) == 0x94000000)
 #define A64_IS_BLR(word) (((word)&0xfffffc1f) == 0xd63f0000)
 #define A64_IS_ADRP_X16(word) (((word)&0x9f00001f) == 0x90000010)
@@ -101,6 +102,21 @@ bool machine_direct_call(const struct image_code *code, const struct code_range 
     uint32_t word = cursor_number(&cursor, A64_SIZE);
     *target = address + sign_extend(word, 26) * A64_SIZE;
     return A64_IS_BL(word);
+}
+
+bool machine_direct_transfer(const struct image_code *code, const struct code_range *section,
+                             uint64_t address, uint64_t *target)
+{
+    struct cursor cursor = cursor_at(section, address);
+
+    return machine_direct_call(code, section, address, target) ||
+           (code->machine == EM_AARCH64 && address % A64_SIZE == 0 &&
+            A64_IS_B(cursor_number(&cursor, A64_SIZE)));
+}
+
+bool machine_is_decoded(const struct image_code *code)
+{
+    return is_x86(code) || code->machine == EM_AARCH64;
 }
 
 static bool is_x86_indirect_call(const struct code_range *section, uint64_t address)

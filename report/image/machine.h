@@ -18,6 +18,13 @@ uint64_t machine_entry(uint16_t machine, const struct symbol *symbol);
 bool machine_direct_call(const struct image_code *code, const struct code_range *section,
                          uint64_t address, uint64_t *target);
 
+/* The same, but on aarch64 a plain branch counts too: it may be a tail call. */
+bool machine_direct_transfer(const struct image_code *code, const struct code_range *section,
+                             uint64_t address, uint64_t *target);
+
+/* Whether the two functions above can find anything in this code. */
+bool machine_is_decoded(const struct image_code *code);
+
 /* False only if `address` is in code and what precedes it is surely no call to mcount. */
 bool machine_may_follow_call(const struct image_code *code, uint64_t address);
 

@@ -58,13 +58,13 @@ static void write_seconds(FILE *out, const char *key, double seconds)
 
 static void write_ns(FILE *out, const char *key, uint64_t ns)
 {
-    write_seconds(out, key, (double)ns / 1e9);
+    write_seconds(out, key, (double)ns / NS_PER_SECOND);
 }
 
 static void write_flag(FILE *out, const char *key, bool flag)
 {
     write_key(out, key);
-    fputs_unlocked(flag ? "true" : "false", out);
+    fputs_unlocked(json_boolean(flag), out);
 }
 
 static void write_text(FILE *out, const char *key, const char *text)
