@@ -88,7 +88,7 @@ $(BUILD)/obj/shared/gmonx.o $(BUILD)/obj/archive/gmonx.o: mcount/runtime.ld
 	$(CC) -r -nostdlib -Wl,-T,mcount/runtime.ld -o $@ $(filter %.o,$^)
 	$(OBJCOPY) --localize-hidden $@
 
-$(BUILD)/lib/libgmonx.so.1: $(BUILD)/obj/shared/gmonx.o mcount/arch/$(CPU)/versions.map
+$(BUILD)/lib/libgmonx.so.1: $(BUILD)/obj/shared/gmonx.o mcount/versions.map
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_LDFLAGS) -Wl,-soname,$(@F),--version-script,$(word 2,$^) -o $@ $< \
 		-Wl,--as-needed -lrt -ldl -lpthread
@@ -102,7 +102,7 @@ $(BUILD)/lib/libgmonx.a: $(BUILD)/obj/archive/gmonx.o
 	$(AR) rcs $@ $<
 
 # Without libc, so that the audit namespace does not load a second copy of it.
-$(BUILD)/lib/libgmonx-audit.so: $(addprefix $(BUILD)/obj/shared/mcount/,audit.o peer.o)
+$(BUILD)/lib/libgmonx-audit.so: $(addprefix $(BUILD)/obj/shared/mcount/,audit.o peer.o base/sys.o)
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_LDFLAGS) -nostdlib -o $@ $^
 

@@ -1,0 +1,56 @@
+/* What the common code needs to know about aarch64; x86_64/cpu.h describes each item. */
+#ifndef MCOUNT_CPU_H
+#define MCOUNT_CPU_H
+
+#include <elf.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define CPU_MACHINE EM_AARCH64
+#define CPU_LARGEST_PAGE 65536
+#define CPU_FIRST_GLIBC "GLIBC_2.17"
+
+#define CPU_REGISTERS 32
+#define CPU_FRAME_POINTER 29
+#define CPU_STACK_POINTER 31
+#define CPU_RETURN_COLUMN 30
+
+#define CPU_CALL_PUSHES 0
+
+/* The kernel's tables for a signal return, where it has any, give only x29 and x30. */
+#define CPU_SIGNAL_FRAMES_HAVE_RULES false
+
+#define CPU_CODE_PEEK 8
+
+static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long x8 __asm__("x8") = number;
+    register long x0 __asm__("x0") = a;
+    register long x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c;
+    register long x3 __asm__("x3") = d;
+    register long x4 __asm__("x4") = e;
+    register long x5 __asm__("x5") = f;
+
+    __asm__ volatile("svc #0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    return x0;
+}
+
+/* The hint is xpaclri, and does nothing on a CPU without pointer authentication. */
+static inline uintptr_t cpu_plain_address(uintptr_t address)
+{
+    register uintptr_t link __asm__("x30") = address;
+
+    __asm__("hint #7" : "+r"(link));
+    return link;
+}
+
+static inline uintptr_t cpu_context_pc(const ucontext_t *context)
+{
+    return context->uc_mcontext.pc;
+}
+
+#endif

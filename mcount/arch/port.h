@@ -1,0 +1,36 @@
+/* What each arch/<cpu>/ supplies in cpu.c and mcount.S; constants and inline functions are in its
+ * cpu.h. Fit for a signal handler, but for cpu_start. */
+#ifndef MCOUNT_ARCH_PORT_H
+#define MCOUNT_ARCH_PORT_H
+
+#include "cpu.h"
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* The hooks, and their ways in that skip the table. These do not follow C's conventions. */
+void cpu_mcount(void);
+void cpu_fentry(void);
+void cpu_mcount_slowly(void);
+void cpu_fentry_slowly(void);
+
+/* signals_handle, with the mark of peer.h before it. */
+void cpu_signal_entry(int number, siginfo_t *info, void *context);
+
+/* Fills in the registers by DWARF number, and returns the pc. */
+uintptr_t cpu_context_registers(const ucontext_t *context, uintptr_t *registers);
+
+/* Whether the context is that of a return from a system call. */
+bool cpu_after_syscall(const ucontext_t *context);
+
+/* Whether the code at `pc` is part of a PLT stub. */
+bool cpu_in_stub(uintptr_t pc);
+
+/* If the code at `pc` returns from a signal handler, the context that it will restore. */
+const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp);
+
+/* At start-up, before the first miss. */
+struct loaded_elf;
+void cpu_start(const struct loaded_elf *executable);
+
+#endif

@@ -1,0 +1,95 @@
+/* x86-64: contexts, code patterns, and what must be arranged before the first call is counted. */
+#include "mcount/arch/port.h"
+
+#include "mcount/image/elf.h"
+
+#include <cpuid.h>
+#include <dlfcn.h>
+#include <string.h>
+
+/* Read by mcount.S. */
+bool cpu_has_xsave;
+
+uintptr_t cpu_context_registers(const ucontext_t *context, uintptr_t *registers)
+{
+    static const uint8_t places[CPU_REGISTERS] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+
+    for (size_t i = 0; i < CPU_REGISTERS; i++)
+        registers[i] = (uintptr_t)context->uc_mcontext.gregs[places[i]];
+    return cpu_context_pc(context);
+}
+
+/* The syscall instruction leaves its return address in rcx. */
+bool cpu_after_syscall(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RCX] == cpu_context_pc(context);
+}
+
+/* endbr64 opens a stub or a function, and either way nothing has been pushed yet. */
+bool cpu_in_stub(uintptr_t pc)
+{
+    const char *code = (const char *)pc;
+
+    return memcmp(code, "\xff\x25", 2) == 0 || memcmp(code, "\xf2\xff\x25", 3) == 0 ||
+           memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0;
+}
+
+/* mov $SYS_rt_sigreturn, %rax; syscall */
+const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp)
+{
+    return memcmp((const char *)pc, "\x48\xc7\xc0\x0f\0\0\0\x0f", 8) == 0 ? (const ucontext_t *)sp
+                                                                          : NULL;
+}
+
+/* In an executable at a fixed address, where no address needs relocating. */
+static uintptr_t dynamic_value(const struct loaded_elf *elf, const Elf64_Phdr *segment, int tag)
+{
+    const Elf64_Dyn *entry = (const Elf64_Dyn *)(elf->bias + segment->p_vaddr);
+
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* gcc calls the hooks through the PLT in code that is not position-independent, and may hold the
+ * stack's old position in r10 meanwhile. Lazy binding would destroy that, so bind them now. */
+static void bind_hooks(const struct loaded_elf *elf)
+{
+    const Elf64_Phdr *dynamic = elf_segment(elf, PT_DYNAMIC);
+
+    if (!dynamic || elf->bias || !elf_segment(elf, PT_INTERP))
+        return;
+
+    const Elf64_Rela *slots = (const Elf64_Rela *)dynamic_value(elf, dynamic, DT_JMPREL);
+    const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_value(elf, dynamic, DT_SYMTAB);
+    const char *names = (const char *)dynamic_value(elf, dynamic, DT_STRTAB);
+    size_t count = dynamic_value(elf, dynamic, DT_PLTRELSZ) / sizeof *slots;
+    struct range own = elf_mapping(elf).range;
+
+    for (size_t i = 0; i < count; i++) {
+        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(slots[i].r_info)];
+        const char *name = names + symbol->st_name;
+        uintptr_t *slot = (uintptr_t *)slots[i].r_offset;
+
+        /* A slot that still points into the executable is unbound, and therefore writable. */
+        if (ELF64_R_TYPE(slots[i].r_info) != R_X86_64_JUMP_SLOT || !range_holds(own, *slot) ||
+            (strcmp(name, "mcount") != 0 && strcmp(name, "__fentry__") != 0))
+            continue;
+
+        uintptr_t hook = (uintptr_t)dlsym(RTLD_DEFAULT, name);
+
+        if (in_runtime(hook))
+            *slot = hook;
+    }
+}
+
+void cpu_start(const struct loaded_elf *executable)
+{
+    unsigned eax, ebx, ecx, edx;
+
+    __cpuid(1, eax, ebx, ecx, edx);
+    cpu_has_xsave = ecx & bit_OSXSAVE;
+    bind_hooks(executable);
+}

@@ -1,0 +1,49 @@
+/* What the common code needs to know about x86-64. Fit for a signal handler. */
+#ifndef MCOUNT_CPU_H
+#define MCOUNT_CPU_H
+
+#include <elf.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define CPU_MACHINE EM_X86_64
+#define CPU_LARGEST_PAGE 4096
+#define CPU_FIRST_GLIBC "GLIBC_2.2.5" /* the version of its oldest symbols */
+
+/* DWARF's numbers. */
+#define CPU_REGISTERS 17
+#define CPU_FRAME_POINTER 6
+#define CPU_STACK_POINTER 7
+#define CPU_RETURN_COLUMN 16
+
+#define CPU_CALL_PUSHES 8
+#define CPU_SIGNAL_FRAMES_HAVE_RULES true
+
+/* How many bytes of code cpu_in_stub and cpu_signal_context look at. */
+#define CPU_CODE_PEEK 8
+
+static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long fourth __asm__("r10") = d;
+    register long fifth __asm__("r8") = e;
+    register long sixth __asm__("r9") = f;
+
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+/* A code address without a signature. */
+static inline uintptr_t cpu_plain_address(uintptr_t address)
+{
+    return address;
+}
+
+static inline uintptr_t cpu_context_pc(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+#endif

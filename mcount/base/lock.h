@@ -1,0 +1,12 @@
+/* The runtime's one lock. It is only taken with every signal blocked (see guard.h), and its
+ * holder waits for nothing else, so a signal handler may take it too. */
+#ifndef MCOUNT_BASE_LOCK_H
+#define MCOUNT_BASE_LOCK_H
+
+void lock_acquire(void);
+void lock_release(void);
+
+/* In a forked child, where the holder may no longer exist. */
+void lock_forget(void);
+
+#endif

@@ -1,0 +1,62 @@
+/* System calls that need more than a line. */
+#include "mcount/base/sys.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+
+void *sys_map(void *address, size_t size, int protection, int flags, int fd, uint64_t offset)
+{
+    long result = SYS(mmap, address, size, protection, flags, fd, offset);
+
+    return result < 0 ? NULL : (void *)result;
+}
+
+void *sys_allocate(size_t size)
+{
+    return sys_map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+/* The kernel reads the set before it rejects the meaningless first argument. Unlike
+ * process_vm_readv, this call is allowed in every sandbox that allows signals. */
+bool sys_readable(uintptr_t address, size_t size)
+{
+    if (address < SMALLEST_PAGE || address + size < address)
+        return false;
+    for (uintptr_t page = address & -(uintptr_t)SMALLEST_PAGE; page < address + size;
+         page += SMALLEST_PAGE)
+        if (SYS(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) != -EINVAL)
+            return false;
+    return true;
+}
+
+uint64_t sys_clock_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    SYS(clock_gettime, clock, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+size_t sys_read_file(const char *path, char *buffer, size_t size)
+{
+    int fd = sys_open(path, O_RDONLY);
+    long length = 0;
+
+    if (fd >= 0) {
+        length = SYS(read, fd, buffer, size - 1);
+        SYS(close, fd);
+    }
+    if (length < 0)
+        length = 0;
+    buffer[length] = '\0';
+    return (size_t)length;
+}
+
+void sys_cancel_signal_of(int error)
+{
+    uint64_t set = SIGNAL_BIT(error == EPIPE ? SIGPIPE : SIGXFSZ);
+    struct timespec no_wait = {0};
+
+    if (error == EPIPE || error == EFBIG)
+        SYS(rt_sigtimedwait, &set, NULL, &no_wait, sizeof set);
+}

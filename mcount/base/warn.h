@@ -1,0 +1,15 @@
+/* The runtime's only words to the user. Call with the lock held. */
+#ifndef MCOUNT_BASE_WARN_H
+#define MCOUNT_BASE_WARN_H
+
+/* Notes which file standard error is, before the program can put another in its place. */
+void warn_start(void);
+
+/* "libgmonx: NAME=VALUE: problem; using the default" */
+void warn_setting(const char *name, const char *value, const char *problem);
+
+/* "libgmonx: subject: the error's description; consequence", for the first failure only.
+ * An error of 0 has no description. */
+void warn_failure(const char *subject, int error, const char *consequence);
+
+#endif

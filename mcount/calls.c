@@ -1,0 +1,144 @@
+/* What the active copy does for the public functions, whichever copy they were called in. */
+#include "mcount/arch/port.h"
+#include "mcount/base/lock.h"
+#include "mcount/image/segments.h"
+#include "mcount/process.h"
+#include "mcount/store/recording.h"
+#include "mcount/thread.h"
+#include "mcount/wrap/signals.h"
+#include "mcount/wrap/threads.h"
+
+enum need {
+    LOCK,
+    LOCK_AND_RECORDING
+};
+
+static bool enter(struct guard *guard, enum need need)
+{
+    if (!process_enter(guard))
+        return false;
+    if (need == LOCK_AND_RECORDING && !process_record()) {
+        guard_leave(guard);
+        return false;
+    }
+    lock_acquire();
+    return true;
+}
+
+static int leave(const struct guard *guard, int result)
+{
+    lock_release();
+    guard_leave(guard);
+    return result;
+}
+
+static void announce(enum image_news news)
+{
+    struct guard guard;
+
+    if (!enter(&guard, LOCK))
+        return;
+    generation_announce(news);
+    leave(&guard, 0);
+}
+
+static void set_paused(bool paused)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    process_set_paused(paused);
+    guard_leave(&guard);
+}
+
+static void reset(void)
+{
+    struct guard guard;
+
+    if (!enter(&guard, LOCK_AND_RECORDING))
+        return;
+    if (guest.thread)
+        sampler_skip(&guest.thread->sampler);
+    recording_reset();
+    leave(&guard, 0);
+}
+
+static int snapshot(const char *path)
+{
+    struct guard guard;
+
+    if (!path || !*path)
+        return EINVAL;
+    if (!enter(&guard, LOCK_AND_RECORDING))
+        return ENODATA;
+    if (guest.thread)
+        sampler_settle(&guest.thread->sampler, false);
+    return leave(&guard, recording_snapshot(path));
+}
+
+/* Calls made from a segment are cached under its name. */
+static int leave_segments(const struct guard *guard, int result)
+{
+    generation_advance();
+    return leave(guard, result);
+}
+
+static int add_segment(const void *start, size_t size, const char *name, uint64_t *bins,
+                       size_t bin_size)
+{
+    struct guard guard;
+
+    if (!enter(&guard, LOCK))
+        return ENODATA;
+    return leave_segments(&guard, segments_add((uintptr_t)start, size, name, bins, bin_size));
+}
+
+static int remove_segment(const void *start)
+{
+    struct guard guard;
+
+    if (!enter(&guard, LOCK))
+        return ENODATA;
+    return leave_segments(&guard, segments_remove((uintptr_t)start));
+}
+
+/* gcrt1.o has exit call _mcleanup, before destructors whose calls we still want. */
+static void finish(uintptr_t return_address)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    if (!process_called_by_exit(return_address))
+        process_finish();
+    guard_leave(&guard);
+}
+
+static bool restart(void)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return false;
+
+    bool restarted = process_restart();
+
+    guard_leave(&guard);
+    return restarted;
+}
+
+const struct runtime_calls own_calls = {
+    .hooks = {cpu_mcount, cpu_fentry},
+    .announce = announce,
+    .create_thread = threads_create,
+    .take_action = signals_take_action,
+    .set_mask = signals_set_mask,
+    .set_paused = set_paused,
+    .reset = reset,
+    .snapshot = snapshot,
+    .add_segment = add_segment,
+    .remove_segment = remove_segment,
+    .finish = finish,
+    .restart = restart,
+};

@@ -1,0 +1,55 @@
+/* Everything is hidden unless it is exported through these.
+ *
+ * In the shared library a name of libc's gets two versions. Ours makes a plugin linked -lgmonx
+ * reach us even where libc comes first in the search; libc's makes a program that was linked
+ * without us reach us under LD_PRELOAD. In the archive names are weak, so that a program may
+ * define its own. The target must be defined in the same file. */
+#ifndef MCOUNT_EXPORTS_H
+#define MCOUNT_EXPORTS_H
+
+#ifdef __ASSEMBLER__
+
+/* clang-format off */
+.macro EXPORT name, target, libc_version
+#ifdef GMONX_SHARED
+    .globl  export_\name, export_libc_\name
+    .set    export_\name, \target
+    .set    export_libc_\name, \target
+    .symver export_\name, \name@@GMONX_1
+    .symver export_libc_\name, \name@\libc_version
+#else
+    .weak   \name
+    .set    \name, \target
+#endif
+.endm
+/* clang-format on */
+
+#else
+
+#define EXPORT_ALIAS(symbol, target)                                                               \
+    extern __typeof__(target) export_##symbol __attribute__((alias(#target), visibility("defaul"   \
+                                                                                        "t")))
+
+#ifdef GMONX_SHARED
+#define EXPORT_VERSION(symbol, target, versioned_name)                                             \
+    __asm__(".symver export_" #symbol ", " versioned_name);                                        \
+    EXPORT_ALIAS(symbol, target)
+#define EXPORT(name, target) EXPORT_VERSION(name, target, #name "@@GMONX_1")
+
+/* `tag` tells apart the versions of one name. */
+#define EXPORT_AS_LIBC(name, tag, target, version)                                                 \
+    EXPORT_VERSION(name##_##tag, target, #name "@" version)
+#else
+#define EXPORT(name, target)                                                                       \
+    extern __typeof__(target) export_##name __asm__(#name)                                         \
+        __attribute__((weak, alias(#target), visibility("default")))
+#define EXPORT_AS_LIBC(name, tag, target, version) extern __typeof__(target) export_##name
+#endif
+
+/* For a name that libc has always had. */
+#define EXPORT_OVER_LIBC(name, target)                                                             \
+    EXPORT(name, target);                                                                          \
+    EXPORT_AS_LIBC(name, first, target, CPU_FIRST_GLIBC)
+
+#endif
+#endif

@@ -1,0 +1,46 @@
+/* Blocks and restores signals around the runtime's work. */
+#include "mcount/guard.h"
+
+#include "mcount/base/sys.h"
+#include "mcount/thread.h"
+
+#include <signal.h>
+
+/* About the most that the runtime needs below a guard. */
+#define STACK_NEEDED 1024
+
+__thread struct guest guest __attribute__((tls_model("initial-exec"))) = {.table = no_arcs};
+
+/* If the stack is about to overflow, let it do so while the program's handler can still run. */
+static __attribute__((noinline)) void touch_stack(void)
+{
+    char room[STACK_NEEDED];
+    char byte;
+
+    __asm__ volatile("" : "=m"(room));
+    byte = *(volatile char *)room;
+    (void)byte;
+}
+
+bool guard_enter(struct guard *guard)
+{
+    uint64_t all = UINT64_MAX;
+
+    if (guest.guarded)
+        return false;
+    touch_stack();
+    SYS(rt_sigprocmask, SIG_SETMASK, &all, &guard->mask, sizeof all);
+    guest.guarded = true;
+    guest.table = no_arcs;
+    guard->saved_errno = errno;
+    return true;
+}
+
+void guard_leave(const struct guard *guard)
+{
+    errno = guard->saved_errno;
+    if (guest.thread && guest.thread->counters.table)
+        guest.table = guest.thread->counters.table;
+    guest.guarded = false;
+    SYS(rt_sigprocmask, SIG_SETMASK, &guard->mask, NULL, sizeof guard->mask);
+}

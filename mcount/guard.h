@@ -1,0 +1,31 @@
+/* All of the runtime but the hit path runs inside a guard, with every signal blocked. So no
+ * handler can interrupt it, jump out of it, or wait for a lock that its own thread holds. */
+#ifndef MCOUNT_GUARD_H
+#define MCOUNT_GUARD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What the runtime keeps in each of the program's threads. It is small, because a library that
+ * is loaded late gets its initial-exec TLS from a small reserve. */
+struct guest {
+    const void *table; /* first, for the hit path; no_arcs inside a guard */
+    struct thread *thread;
+    bool guarded;
+    bool wants_signal_blocked; /* as far as the program knows, the sampling signal is */
+    bool holding_back;         /* it really is, because the program was sent one */
+};
+
+extern __thread struct guest guest __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+struct guard {
+    uint64_t mask; /* the signals to be blocked afterwards */
+    int saved_errno;
+};
+
+/* False if this thread is inside one already: the runtime has called a function, such as memcpy,
+ * that the program defines and built with -pg. */
+bool guard_enter(struct guard *guard);
+void guard_leave(const struct guard *guard);
+
+#endif

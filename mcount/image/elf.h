@@ -1,0 +1,39 @@
+/* Reads a loaded image's headers from memory. Fit for a signal handler. */
+#ifndef MCOUNT_IMAGE_ELF_H
+#define MCOUNT_IMAGE_ELF_H
+
+#include "mcount/image/mapping.h"
+
+#include <link.h>
+#include <stddef.h>
+
+struct loaded_elf {
+    uintptr_t bias;
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+};
+
+struct build_id {
+    const void *bytes;
+    uint32_t size; /* 0 if there is none */
+};
+
+/* False unless an image's ELF header is at `start`. */
+bool elf_at(uintptr_t start, struct loaded_elf *elf);
+
+/* The first segment of a type, or NULL. */
+const ElfW(Phdr) * elf_segment(const struct loaded_elf *elf, uint32_t type);
+
+struct build_id elf_build_id(const struct loaded_elf *elf);
+
+/* A hash of the layout and the build ID, the same wherever the image is loaded. */
+uint64_t elf_fingerprint(const struct loaded_elf *elf);
+
+/* Everything but `image` and `permanent`. */
+struct mapping elf_mapping(const struct loaded_elf *elf);
+
+/* For an image without .eh_frame_hdr, as static programs are: finds .eh_frame through the
+ * section headers of its file. */
+void elf_find_frames(const struct loaded_elf *elf, const char *path, struct frame_tables *tables);
+
+#endif

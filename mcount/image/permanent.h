@@ -1,0 +1,18 @@
+/* The images that can never be unloaded. Their table is fixed at start-up and needs no lock. */
+#ifndef MCOUNT_IMAGE_PERMANENT_H
+#define MCOUNT_IMAGE_PERMANENT_H
+
+#include "mcount/image/elf.h"
+
+/* Once, at start-up, without the lock: it takes the loader's. False if memory ran out. */
+bool permanent_survey(void);
+
+/* With the lock held, when a recording opens: gives each image its number. */
+void permanent_record(void);
+
+/* NULL if no permanent image holds the address. */
+const struct mapping *permanent_find(uintptr_t address);
+
+const struct loaded_elf *permanent_executable(void);
+
+#endif

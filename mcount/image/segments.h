@@ -1,0 +1,22 @@
+/* Ranges of code that the program asked us to watch (see gmonx.h). Call with the lock held. */
+#ifndef MCOUNT_IMAGE_SEGMENTS_H
+#define MCOUNT_IMAGE_SEGMENTS_H
+
+#include "mcount/image/mapping.h"
+
+#include <stddef.h>
+
+/* These return 0 or an errno. */
+int segments_add(uintptr_t start, size_t size, const char *name, uint64_t *bins, size_t bin_size);
+int segments_remove(uintptr_t start);
+
+/* If a named segment holds the address, gives the location in it. The recording must be open. */
+bool segments_locate(uintptr_t address, struct location *location);
+
+/* Adds a sample to the bins of the segment that holds the address, if any. */
+void segments_credit(uintptr_t address, uint64_t ns);
+
+/* In a forked child, which keeps the segments but starts a new profile. */
+void segments_renumber(void);
+
+#endif

@@ -1,0 +1,290 @@
+/* Starts one copy of the runtime, gives each forked child a fresh one, and seals the profile
+ * after the program's last destructor. */
+#include "mcount/process.h"
+
+#include "mcount/arch/port.h"
+#include "mcount/base/lock.h"
+#include "mcount/base/warn.h"
+#include "mcount/exports.h"
+#include "mcount/image/permanent.h"
+#include "mcount/image/registry.h"
+#include "mcount/settings.h"
+#include "mcount/store/name.h"
+#include "mcount/store/recording.h"
+#include "mcount/thread.h"
+#include "mcount/wrap/signals.h"
+#include "mcount/wrap/threads.h"
+
+#include <gnu/libc-version.h>
+#include <stdlib.h>
+
+/* A child that has used less, and made no counted call, is taken to be on its way to exec. */
+#define CHILD_GRACE_NS (10 * NS_PER_SECOND / 1000)
+
+struct detours detours;
+
+static struct {
+    const struct runtime_calls *calls;
+    bool start_tried;
+    bool active; /* this copy is the one at work */
+    pid_t pid;
+
+    /* Written with the lock held. */
+    enum {
+        UNOPENED,
+        OPEN,
+        SEALED,
+        FAILED
+    } stage;
+    bool paused;
+
+    bool exiting;
+    int exit_calls_due;
+} process = {.calls = &own_calls};
+
+static void set_stage(int stage)
+{
+    __atomic_store_n(&process.stage, stage, __ATOMIC_RELEASE);
+    generation_set_counting(!process.paused && (stage == UNOPENED || stage == OPEN));
+}
+
+bool process_record(void)
+{
+    if (__atomic_load_n(&process.stage, __ATOMIC_ACQUIRE) != UNOPENED)
+        return process.stage == OPEN;
+    lock_acquire();
+    if (process.stage == UNOPENED) {
+        bool opened = recording_open((uint32_t)process.pid);
+
+        if (opened)
+            permanent_record();
+        set_stage(opened ? OPEN : FAILED);
+    }
+    lock_release();
+    return process.stage == OPEN;
+}
+
+bool process_is_ours(void)
+{
+    return SYS(getpid) == process.pid;
+}
+
+/* For a thread that did not come through our wrapper. */
+static struct thread *adopt_thread(struct guard *guard)
+{
+    struct thread *thread = process_is_ours() ? thread_reserve() : NULL;
+
+    if (thread) {
+        thread_attach(thread, guard);
+        thread_watch(thread);
+    }
+    return thread;
+}
+
+/* Another thread may have been changing anything at the moment of the fork, so the child keeps
+ * only what is constant after start-up. */
+static void begin_child(struct guard *guard)
+{
+    lock_forget();
+    recording_forget();
+    registry_forget();
+    sampler_forget();
+    thread_forget();
+    process.pid = (pid_t)SYS(getpid);
+    generation_start();
+    set_stage(process.stage == SEALED ? SEALED : UNOPENED);
+    adopt_thread(guard);
+}
+
+bool process_enter(struct guard *guard)
+{
+    if (!__atomic_load_n(&process.active, __ATOMIC_ACQUIRE) || !guard_enter(guard))
+        return false;
+    if (generation_word() == 0)
+        begin_child(guard);
+    return true;
+}
+
+void process_count_call(uintptr_t caller, uintptr_t callee)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    if (generation_word() > 0 && process_record()) {
+        struct thread *thread = guest.thread ? guest.thread : adopt_thread(&guard);
+
+        if (!thread || !arcs_count(&thread->counters, caller, callee)) {
+            lock_acquire();
+            recording_lose(LOST_CALL);
+            lock_release();
+        }
+    }
+    guard_leave(&guard);
+}
+
+void process_take_sample(const siginfo_t *info, const ucontext_t *context)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    if (guest.thread &&
+        (process.stage != UNOPENED || sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) >= CHILD_GRACE_NS) &&
+        process_record())
+        sampler_take(&guest.thread->sampler, info, context);
+    guard_leave(&guard);
+}
+
+void process_set_paused(bool paused)
+{
+    lock_acquire();
+    process.paused = paused;
+    recording_set_paused(paused);
+    set_stage(process.stage);
+    lock_release();
+}
+
+void process_finish(void)
+{
+    if (!process_is_ours() || !process_record())
+        return;
+    lock_acquire();
+    if (process.stage == OPEN) {
+        set_stage(SEALED);
+        if (guest.thread)
+            sampler_settle(&guest.thread->sampler, false);
+        recording_seal();
+    }
+    lock_release();
+}
+
+bool process_restart(void)
+{
+    lock_acquire();
+
+    bool ended = process.stage == SEALED;
+
+    if (ended && recording_process())
+        recording_reset();
+    if (ended)
+        set_stage(recording_process() ? OPEN : UNOPENED);
+    lock_release();
+    return ended;
+}
+
+static bool in_shared_libc(uintptr_t address)
+{
+    const struct mapping *libc = permanent_find((uintptr_t)gnu_get_libc_version());
+
+    return libc && range_holds(libc->range, address) &&
+           elf_segment(permanent_executable(), PT_INTERP);
+}
+
+/* In a static program our constructor runs after gcrt1.o's atexit, so note_exit comes first. */
+bool process_called_by_exit(uintptr_t return_address)
+{
+    return process.exiting || in_shared_libc(return_address);
+}
+
+static void note_exit(int status, void *unused)
+{
+    (void)status;
+    (void)unused;
+    process.exiting = true;
+}
+
+/* Registered twice: at start-up, and by our destructor, from where it runs after every other
+ * destructor. Which comes last depends on how we were loaded. */
+static void at_exit(int status, void *unused)
+{
+    struct guard guard;
+
+    (void)status;
+    (void)unused;
+    if (--process.exit_calls_due == 0 && process_enter(&guard)) {
+        process_finish();
+        guard_leave(&guard);
+    }
+}
+
+static void after_fork(void)
+{
+    struct guard guard;
+
+    if (!process_is_ours())
+        generation.word = 0; /* for kernels and emulators that do not wipe it */
+    if (process_enter(&guard))
+        guard_leave(&guard);
+}
+
+static void activate(struct guard *guard)
+{
+    warn_start();
+    settings_read();
+    if (!permanent_survey()) {
+        warn_failure("cannot start", ENOMEM, "this run is not profiled");
+        return;
+    }
+
+    /* If glibc's runtime is profiling the executable, it will write gmon.out over ours. */
+    name_start(in_shared_libc(kernel_handler(SIGPROF)));
+    process.pid = (pid_t)SYS(getpid);
+    process.exit_calls_due = 2;
+    on_exit(at_exit, NULL);
+    pthread_atfork(NULL, NULL, after_fork);
+    cpu_start(permanent_executable());
+    threads_start();
+    signals_start();
+    generation_start();
+    __atomic_store_n(&process.active, true, __ATOMIC_RELEASE);
+    detours = (struct detours){cpu_mcount_slowly, cpu_fentry_slowly};
+    process_record();
+    adopt_thread(guard);
+}
+
+const struct runtime_calls *process_calls(void)
+{
+    return process.calls;
+}
+
+const struct runtime_calls *process_start(void)
+{
+    struct guard guard;
+
+    if (process.start_tried || __atomic_exchange_n(&process.start_tried, true, __ATOMIC_ACQ_REL) ||
+        !guard_enter(&guard))
+        return process.calls;
+
+    const struct runtime_calls *peer = peer_find();
+
+    if (peer) {
+        process.calls = peer;
+        detours = peer->hooks;
+    } else {
+        activate(&guard);
+    }
+    guard_leave(&guard);
+    return process.calls;
+}
+
+static __attribute__((constructor(101))) void construct(void)
+{
+    process_start();
+    if (process.active)
+        on_exit(note_exit, NULL);
+}
+
+static __attribute__((destructor)) void destruct(void)
+{
+    if (process.active && on_exit(at_exit, NULL) != 0)
+        at_exit(0, NULL);
+}
+
+/* Every image calls this before its constructors, unless gcrt1.o's definition wins. It is how we
+ * hear of plugins in a host where our dlclose is not in effect. */
+static void image_starts(void)
+{
+    process_start()->announce(IMAGES_CHANGED);
+}
+EXPORT(__gmon_start__, image_starts);

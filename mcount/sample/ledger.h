@@ -1,0 +1,23 @@
+/* The profile's thread records. Their number is bounded: past a limit, threads share a record by
+ * name. Call from the thread concerned, with the lock held and the recording open. */
+#ifndef MCOUNT_SAMPLE_LEDGER_H
+#define MCOUNT_SAMPLE_LEDGER_H
+
+#include "gmonfmt/format.h"
+
+#define THREADS_LISTED 1024
+#define NAMES_LISTED 1024
+
+struct account {
+    struct gmonfmt_thread *record; /* NULL until something is booked */
+    uint32_t number;
+    uint64_t booked_ns; /* the thread's CPU time up to here is in a record */
+};
+
+/* Brings the thread's name and CPU time up to date. Without memory, `record` stays NULL. */
+void ledger_book(struct account *account, uint64_t now_ns);
+
+/* In a forked child. */
+void ledger_forget(void);
+
+#endif

@@ -1,0 +1,173 @@
+/* Reads our own variables, and those in which launchers describe a job. */
+#include "mcount/settings.h"
+
+#include "mcount/base/map.h"
+#include "mcount/base/sys.h"
+#include "mcount/base/warn.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HIGHEST_HZ 10000
+
+struct settings settings;
+
+static bool parse_number(const char *value, unsigned base, uint64_t limit, uint64_t *number)
+{
+    const char *end = value;
+
+    if (!value)
+        return false;
+    *number = parse_digits(&end, base);
+    return end != value && !*end && *number <= limit;
+}
+
+static bool parse_pattern(const char *value)
+{
+    for (const char *mark = value; (mark = strchr(mark, '%')); mark += 2)
+        if (!mark[1] || !strchr("pehr%", mark[1]))
+            return false;
+    text_set(&settings.pattern, value);
+    return true;
+}
+
+/* Signals that report faults, or that stop or reap processes, cannot carry samples. */
+static const struct {
+    const char *name;
+    int number;
+} usable_signals[] = {
+    {"URG", SIGURG},   {"WINCH", SIGWINCH},   {"PROF", SIGPROF}, {"VTALRM", SIGVTALRM},
+    {"ALRM", SIGALRM}, {"USR1", SIGUSR1},     {"USR2", SIGUSR2}, {"PWR", SIGPWR},
+    {"IO", SIGIO},     {"STKFLT", SIGSTKFLT},
+};
+
+/* 0 if the text names no signal. */
+static int signal_number(const char *name)
+{
+    uint64_t number = 0;
+
+    if (parse_number(name, 10, NSIG, &number))
+        return (int)number;
+    if (strncasecmp(name, "SIG", 3) == 0)
+        name += 3;
+    for (size_t i = 0; i < COUNT_OF(usable_signals); i++)
+        if (strcasecmp(name, usable_signals[i].name) == 0)
+            return usable_signals[i].number;
+
+    bool from_first = strncasecmp(name, "RTMIN", 5) == 0;
+
+    if (!from_first && strncasecmp(name, "RTMAX", 5) != 0)
+        return 0;
+    if (name[5] && !(name[5] == (from_first ? '+' : '-') &&
+                     parse_number(name + 6, 10, (uint64_t)(SIGRTMAX - SIGRTMIN), &number)))
+        return 0;
+    return from_first ? SIGRTMIN + (int)number : SIGRTMAX - (int)number;
+}
+
+static bool parse_signal(const char *value)
+{
+    int number = signal_number(value);
+    bool usable = number >= SIGRTMIN && number <= SIGRTMAX;
+
+    for (size_t i = 0; i < COUNT_OF(usable_signals); i++)
+        usable |= number == usable_signals[i].number;
+    if (usable)
+        settings.signal = number;
+    return usable;
+}
+
+static bool parse_hz(const char *value)
+{
+    uint64_t hz;
+
+    if (!parse_number(value, 10, HIGHEST_HZ, &hz) || hz == 0)
+        return false;
+    settings.hz = (uint32_t)hz;
+    return true;
+}
+
+static bool parse_stacks(const char *value)
+{
+    uint64_t on;
+
+    if (!parse_number(value, 10, 1, &on))
+        return false;
+    settings.stacks = on;
+    return true;
+}
+
+static bool parse_run(const char *value)
+{
+    uint64_t run;
+
+    if (!parse_number(value, 16, UINT64_MAX, &run))
+        return false;
+    settings.run = run;
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*parse)(const char *value);
+    const char *problem;
+} variables[] = {
+    {"GMONX_OUT", parse_pattern, "only %p, %e, %h, %r and %% are known"},
+    {"GMONX_SIGNAL", parse_signal, "not a signal that can carry samples, such as USR2 or RTMIN+3"},
+    {"GMONX_HZ", parse_hz, "not a whole number from 1 to 10000"},
+    {"GMONX_STACKS", parse_stacks, "neither 0 nor 1"},
+    {"GMONX_RUN", parse_run, "not a hexadecimal number"},
+};
+
+/* An MPI launcher comes before Slurm, inside whose allocation it may run. */
+static const struct {
+    const char *rank, *ranks;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"PALS_RANKID", NULL},
+    {"PMIX_RANK", NULL},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+/* Each of these has one value throughout a job. */
+static const char *const job_names[] = {
+    "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "PMI_KVSNAME", "PALS_APID",
+    "SLURM_JOB_ID",   "SLURM_STEP_ID",
+};
+
+static void read_job(void)
+{
+    uint64_t number;
+
+    for (size_t i = 0; i < COUNT_OF(launchers) && settings.rank < 0; i++) {
+        const char *ranks = launchers[i].ranks ? secure_getenv(launchers[i].ranks) : NULL;
+
+        if (!parse_number(secure_getenv(launchers[i].rank), 10, INT32_MAX, &number))
+            continue;
+        settings.rank = (int32_t)number;
+        if (parse_number(ranks ? ranks : secure_getenv("SLURM_NTASKS"), 10, INT32_MAX, &number))
+            settings.ranks = (uint32_t)number;
+    }
+    for (size_t i = 0; i < COUNT_OF(job_names) && settings.rank >= 0; i++) {
+        const char *name = secure_getenv(job_names[i]);
+
+        if (name)
+            settings.run = hash_bytes(settings.run, name, strlen(name));
+    }
+}
+
+void settings_read(void)
+{
+    settings.signal = SIGURG;
+    settings.stacks = true;
+    settings.rank = -1;
+    read_job();
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *value = secure_getenv(variables[i].name);
+
+        if (value && *value && !variables[i].parse(value))
+            warn_setting(variables[i].name, value, variables[i].problem);
+    }
+}

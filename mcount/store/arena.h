@@ -1,0 +1,54 @@
+/* Everything recorded lives here, as gmonfmt records that never move: in the mapped file for as
+ * long as that can grow, then in memory. The file is a readable profile at every instant.
+ *
+ * Call with the lock held. */
+#ifndef MCOUNT_STORE_ARENA_H
+#define MCOUNT_STORE_ARENA_H
+
+#include "gmonfmt/writer.h"
+#include "mcount/base/map.h"
+
+#include <stdbool.h>
+
+/* Starts the arena with a copy of the process's record, and returns that; NULL without memory. */
+struct gmonfmt_process *arena_open(const struct gmonfmt_process *process);
+
+/* Copies in a record, with zeros for parts whose bytes are NULL, and returns its body. NULL if
+ * there is no memory. */
+void *arena_append(const struct gmonfmt_body *body);
+
+struct arena_record {
+    enum gmonfmt_tag tag;
+    void *body;
+    size_t size;
+    bool in_file;
+    size_t extent, offset; /* of the next record */
+};
+
+/* Steps a zeroed `record` through the arena; false after the last. */
+bool arena_next(struct arena_record *record);
+
+/* The two halves of a record of arcs. */
+struct arc_block {
+    uint64_t *counts;
+    struct gmonfmt_arc *arcs;
+    size_t count;
+};
+
+static inline struct arc_block arc_block_at(void *body, size_t size)
+{
+    size_t count = size / GMONFMT_ARC_BYTES;
+
+    return (struct arc_block){body, (struct gmonfmt_arc *)((uint64_t *)body + count), count};
+}
+
+static inline struct map_key arc_key(const struct gmonfmt_arc *arc)
+{
+    return (struct map_key){(uint64_t)arc->caller_image << 32 | arc->callee_image,
+                            arc->caller_address, arc->callee_address};
+}
+
+/* In a forked child: lets go of the parent's file, and of the lock on it. */
+void arena_forget(void);
+
+#endif

@@ -1,0 +1,215 @@
+/* Creates, grows and finally replaces the live file, so that no fault on it reaches the program:
+ * blocks are reserved before they are mapped, and the file is read-only to others. */
+#include "mcount/store/file.h"
+
+#include "mcount/base/sys.h"
+#include "mcount/base/text.h"
+#include "mcount/base/warn.h"
+#include "mcount/store/draft.h"
+#include "mcount/store/name.h"
+
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+#define WRITE_PERMISSIONS (S_IWUSR | S_IWGRP | S_IWOTH)
+
+static struct {
+    enum {
+        ABSENT,
+        LIVE,
+        SEALED
+    } stage;
+    struct stat status; /* as created */
+    size_t size;        /* mapped so far */
+    void *lock_holder;  /* a mapping that only keeps the flock */
+} file;
+
+/* On these, a page can fail to load or store at any time, which the program would get as SIGBUS. */
+static bool is_remote(int fd)
+{
+    static const uint32_t remote[] = {
+        0x00006969, /* NFS */
+        0x0000517b, /* SMB */
+        0xff534d42, /* CIFS */
+        0xfe534d42, /* SMB2 */
+        0x0bd00bd0, /* Lustre */
+        0x47504653, /* GPFS */
+        0x19830326, /* BeeGFS */
+        0xaad7aaea, /* PanFS */
+        0x00c36400, /* Ceph */
+        0x5346414f, /* OpenAFS */
+        0x6b414653, /* kAFS */
+        0x01021997, /* 9P */
+        0x65735546, /* FUSE */
+        0x01161970, /* GFS2 */
+        0x7461636f, /* OCFS2 */
+        0x20030528, /* OrangeFS */
+        0x786f4256, /* VirtualBox */
+    };
+    struct statfs system = {0};
+
+    SYS(fstatfs, fd, &system);
+    for (size_t i = 0; i < COUNT_OF(remote); i++)
+        if ((uint32_t)system.f_type == remote[i])
+            return true;
+    return false;
+}
+
+static void *map_more(int fd, size_t size)
+{
+    long result = SYS(fallocate, fd, 0, file.size, size);
+    void *mapping =
+        result == 0 ? sys_map(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, file.size) : NULL;
+
+    sys_cancel_signal_of((int)-result);
+    if (mapping) {
+        /* Else each first touch reads ahead, and fills the page cache with zeros. */
+        SYS(madvise, mapping, size, MADV_RANDOM);
+        file.size += size;
+    } else {
+        SYS(ftruncate, fd, file.size); /* a failed reservation may keep the last free blocks */
+    }
+    return mapping;
+}
+
+static int write_start(int fd, const void *start, size_t size)
+{
+    long written = SYS(pwrite64, fd, start, size, 0);
+
+    if (written >= 0)
+        return (size_t)written == size ? 0 : ENOSPC;
+    sys_cancel_signal_of((int)-written);
+    return (int)-written;
+}
+
+static void unlock(void)
+{
+    if (file.lock_holder)
+        SYS(munmap, file.lock_holder, 1);
+    file.lock_holder = NULL;
+}
+
+/* glibc's runtime truncates any gmon.out that it can open, and a mapped file must not shrink. */
+static void forbid_writing(int fd)
+{
+    SYS(fchmod, fd, file.status.st_mode & ~WRITE_PERMISSIONS);
+}
+
+static int fill_and_claim(int fd, const void *start, size_t size, struct gmonfmt_process *self,
+                          bool mapped)
+{
+    SYS(flock, fd, LOCK_EX | LOCK_NB);
+    SYS(fstat, fd, &file.status);
+    if (mapped) {
+        forbid_writing(fd);
+    } else {
+        self->flags |= GMONFMT_PROCESS_SPILLED;
+        file.lock_holder = sys_map(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
+    }
+
+    int error = write_start(fd, start, size);
+
+    return error ? error : name_claim(self->pid, self);
+}
+
+void *file_create(const void *start, size_t size, struct gmonfmt_process *self, size_t room)
+{
+    name_choose(self);
+
+    int fd = draft_create(name_path());
+    int error = -fd;
+    void *mapping = NULL;
+
+    if (fd >= 0) {
+        mapping = is_remote(fd) ? NULL : map_more(fd, room);
+        error = fill_and_claim(fd, start, size, self, mapping);
+        draft_discard();
+        SYS(close, fd);
+    }
+    file.stage = error ? ABSENT : LIVE;
+    if (!error)
+        return mapping;
+    if (mapping)
+        SYS(munmap, mapping, room);
+    unlock();
+    warn_failure(name_path(), error, "no profile unless it can be written at exit");
+    return NULL;
+}
+
+/* Opens the live file for writing, whatever may have taken its name. */
+static int reopen(void)
+{
+    struct stat found = {0};
+    int reader = sys_open(name_path(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    int writer = -1;
+
+    if (reader < 0)
+        return reader;
+    if (SYS(fstat, reader, &found) == 0 && same_file(&found, &file.status)) {
+        SYS(fchmod, reader, file.status.st_mode | S_IWUSR);
+        writer = sys_open(name_path(), O_RDWR | O_NOFOLLOW | O_NONBLOCK);
+        forbid_writing(reader);
+    }
+    SYS(close, reader);
+    return writer;
+}
+
+void *file_extend(size_t size)
+{
+    struct stat found = {0};
+    int fd = file.stage == LIVE ? reopen() : -1;
+    void *mapping = NULL;
+
+    if (fd < 0)
+        return NULL;
+    if (SYS(fstat, fd, &found) == 0 && same_file(&found, &file.status))
+        mapping = map_more(fd, size);
+    SYS(close, fd);
+    return mapping;
+}
+
+int file_replace(const struct gmonfmt_process *self, int (*write)(int fd))
+{
+    static struct text live;
+
+    text_set(&live, name_path());
+
+    /* Programs written for glibc may set GMON_OUT_PREFIX as late as just before they exit. */
+    bool renamed = name_choose(self);
+    bool still_ours = file.stage != ABSENT && path_is_file(live.bytes, &file.status);
+    int fd = draft_create(name_path());
+    struct stat status = {0};
+
+    if (fd < 0)
+        return -fd;
+
+    SYS(fstat, fd, &status);
+
+    int error = draft_close(fd, write(fd));
+
+    if (!error)
+        error = still_ours && !renamed ? draft_place_over(live.bytes) : name_claim(self->pid, NULL);
+    draft_discard();
+    if (error)
+        return error;
+    if (still_ours && renamed && file.stage == LIVE)
+        SYS(unlinkat, AT_FDCWD, live.bytes, 0);
+    file_forget();
+    file.stage = SEALED;
+    file.status = status;
+    return 0;
+}
+
+bool file_is_live(void)
+{
+    return file.stage == LIVE;
+}
+
+void file_forget(void)
+{
+    unlock();
+    file.stage = ABSENT;
+    file.size = 0;
+}

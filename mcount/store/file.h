@@ -1,0 +1,30 @@
+/* The profile file while the process runs. No descriptor is kept, since the program may close
+ * it: a mapping holds the file, and the lock that marks it as live.
+ *
+ * Call with the lock held. */
+#ifndef MCOUNT_STORE_FILE_H
+#define MCOUNT_STORE_FILE_H
+
+#include "gmonfmt/format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Creates the file from `start`, an open profile of `size` bytes whose process record is `self`.
+ * Returns a shared mapping of its first `room` bytes. Where mapping is unsafe or fails it
+ * returns NULL, and any file made says that the records are in memory. */
+void *file_create(const void *start, size_t size, struct gmonfmt_process *self, size_t room);
+
+/* Maps `size` more bytes at the end of the file; NULL on failure. */
+void *file_extend(size_t size);
+
+/* Has `write` fill a new file, and puts that in the live one's place. Returns 0 or an errno. */
+int file_replace(const struct gmonfmt_process *self, int (*write)(int fd));
+
+/* Whether the file was created and has not been replaced. */
+bool file_is_live(void);
+
+/* In a forked child: the file is the parent's. */
+void file_forget(void);
+
+#endif

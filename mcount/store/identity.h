@@ -1,0 +1,22 @@
+/* Who this process is, and how it is related to the writer of another profile.
+ * Call with the lock held. */
+#ifndef MCOUNT_STORE_IDENTITY_H
+#define MCOUNT_STORE_IDENTITY_H
+
+#include "gmonfmt/format.h"
+
+#include <stdbool.h>
+
+/* When the process was created, in the kernel's units; exec does not change it. */
+uint64_t identity_birth(uint32_t pid);
+
+const char *identity_host(void);
+
+/* The arguments, joined by spaces. */
+const char *identity_command(void);
+
+/* If the open file was written by this process before an exec, or by an ancestor, `self` joins
+ * that run. Returns true in the first case, and leaves out of `self` the time recorded there. */
+bool identity_inherit(int fd, struct gmonfmt_process *self);
+
+#endif

@@ -1,0 +1,40 @@
+/* This process's profile from its first record to its sealing, and the CPU time that it covers.
+ * Call with the lock held. */
+#ifndef MCOUNT_STORE_RECORDING_H
+#define MCOUNT_STORE_RECORDING_H
+
+#include "gmonfmt/format.h"
+
+#include <stdbool.h>
+
+/* Creates the profile, for the process `pid`. False if there is no memory for it. */
+bool recording_open(uint32_t pid);
+
+/* The process's record; NULL before recording_open. */
+struct gmonfmt_process *recording_process(void);
+
+/* Adds time that a thread has used, and now and then asks the kernel for the true total, so that
+ * a crash finds it nearly right. */
+void recording_add_time(uint64_t ns);
+
+void recording_set_paused(bool paused);
+void recording_reset(void);
+
+enum loss {
+    LOST_CALL,
+    LOST_SAMPLE
+};
+
+/* Counts something that there was no memory for. */
+void recording_lose(enum loss loss);
+
+/* Returns 0 or an errno. */
+int recording_snapshot(const char *path);
+
+/* Puts a sealed profile in the live one's place. */
+void recording_seal(void);
+
+/* In a forked child: the next recording_open starts a profile of its own in the same run. */
+void recording_forget(void);
+
+#endif

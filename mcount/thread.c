@@ -1,0 +1,98 @@
+/* A pool of thread states, refilled from threads that the kernel says are gone. */
+#include "mcount/thread.h"
+
+#include "mcount/base/lock.h"
+#include "mcount/settings.h"
+
+/* Enough, for each thread created, to keep the dead from piling up behind the living. */
+#define CHECKS_PER_RESERVATION 4
+
+static struct {
+    struct thread *spare;
+    struct thread *first_watched, *last_watched;
+} pool;
+
+static void add_watched(struct thread *thread)
+{
+    thread->next = NULL;
+    *(pool.first_watched ? &pool.last_watched->next : &pool.first_watched) = thread;
+    pool.last_watched = thread;
+}
+
+static void add_spare(struct thread *thread)
+{
+    thread->next = pool.spare;
+    pool.spare = thread;
+}
+
+static void reap(void)
+{
+    for (int i = 0; i < CHECKS_PER_RESERVATION && pool.first_watched; i++) {
+        struct thread *thread = pool.first_watched;
+
+        pool.first_watched = thread->next;
+        if (SYS(tgkill, SYS(getpid), thread->tid, 0) == -ESRCH) {
+            clock_stop(&thread->sampler.clock);
+            add_spare(thread);
+        } else {
+            add_watched(thread);
+            if (pool.first_watched == thread)
+                return;
+        }
+    }
+}
+
+struct thread *thread_reserve(void)
+{
+    lock_acquire();
+    reap();
+
+    struct thread *thread = pool.spare;
+
+    if (thread)
+        pool.spare = thread->next;
+    lock_release();
+    if (!thread)
+        thread = sys_allocate(sizeof *thread);
+    if (thread) {
+        thread->watched = false;
+        thread->launch = (struct launch){0};
+    }
+    return thread;
+}
+
+void thread_release(struct thread *thread)
+{
+    lock_acquire();
+    add_spare(thread);
+    lock_release();
+}
+
+void thread_attach(struct thread *thread, struct guard *guard)
+{
+    stack_t stack = {.ss_sp = thread->signal_stack, .ss_size = sizeof thread->signal_stack};
+
+    guest.thread = thread;
+    guest.wants_signal_blocked |=
+        thread->launch.wants_signal_blocked || guard->mask & SIGNAL_BIT(settings.signal);
+    guard->mask &= ~SIGNAL_BIT(settings.signal);
+    thread->tid = (pid_t)SYS(gettid);
+    if (thread->launch.small_stack)
+        SYS(sigaltstack, &stack, NULL);
+    sampler_start(&thread->sampler, (uintptr_t)thread->launch.routine);
+}
+
+void thread_watch(struct thread *thread)
+{
+    lock_acquire();
+    if (!thread->watched)
+        add_watched(thread);
+    thread->watched = true;
+    lock_release();
+}
+
+void thread_forget(void)
+{
+    pool.spare = pool.first_watched = NULL;
+    guest.thread = NULL;
+}

@@ -1,0 +1,133 @@
+/* The functions of libc's that we stand in front of. dlopen is not among them: it looks at its
+ * caller to find RUNPATH and $ORIGIN. */
+#include "mcount/exports.h"
+#include "mcount/process.h"
+#include "mcount/wrap/signals.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <threads.h>
+#include <time.h>
+
+/* One archive serves static and dynamic links, and dlsym does not work in a static one. There
+ * these inner names of libc's are defined, and in a dynamic link they are null. */
+#ifdef GMONX_SHARED
+#define INNER(name) NULL
+#else
+#if __GLIBC_PREREQ(2, 34)
+extern char inner_pthread_create[] __asm__("__pthread_create") __attribute__((weak));
+#else
+extern char inner_pthread_create[] __asm__("__pthread_create_2_1") __attribute__((weak));
+#endif
+extern char inner_dlclose[] __asm__("__dlclose") __attribute__((weak));
+#define INNER(name) inner_##name
+
+/* A weak reference pulls nothing out of libc.a, but this function needs pthread_create. */
+static __attribute__((used)) __typeof__(timer_create) *const pull_in_threads = timer_create;
+#endif
+
+static struct {
+    void *pthread_create, *dlclose;
+} real;
+
+/* If libc comes before us in the search order, there is no next definition. */
+static void *find_real(const char *name, void *inner)
+{
+    void *function = inner ? inner : dlsym(RTLD_NEXT, name);
+
+    if (!function && dlerror())
+        function = dlsym(RTLD_DEFAULT, name);
+    return function;
+}
+
+/* Done early, because dlsym takes the loader's lock and pthread_create must not. */
+static __attribute__((constructor(101))) void find_real_functions(void)
+{
+    if (real.pthread_create)
+        return;
+    real.dlclose = INNER(pthread_create) ? INNER(dlclose) : find_real("dlclose", NULL);
+    real.pthread_create = find_real("pthread_create", INNER(pthread_create));
+}
+
+static int close_library(void *handle)
+{
+    const struct runtime_calls *runtime = process_calls();
+
+    find_real_functions();
+    runtime->announce(IMAGES_UNLOAD_BEGINS);
+
+    int result = real.dlclose ? ((__typeof__(dlclose) *)real.dlclose)(handle) : -1;
+
+    runtime->announce(IMAGES_UNLOAD_ENDS);
+    return result;
+}
+EXPORT_OVER_LIBC(dlclose, close_library);
+EXPORT_AS_LIBC(dlclose, merged, close_library, "GLIBC_2.34");
+
+static int create_thread(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
+                         void *argument)
+{
+    find_real_functions();
+    return process_calls()->create_thread((thread_creator *)real.pthread_create, id, attributes,
+                                          routine, argument);
+}
+EXPORT_OVER_LIBC(pthread_create, create_thread);
+EXPORT_AS_LIBC(pthread_create, merged, create_thread, "GLIBC_2.34");
+
+/* thrd_join takes the low half of the routine's result, which is where an int is returned. */
+static int create_c11_thread(thrd_t *id, thrd_start_t routine, void *argument)
+{
+    int error = create_thread(id, NULL, (void *(*)(void *))(void (*)(void))routine, argument);
+
+    if (!error)
+        return thrd_success;
+    return error == ENOMEM ? thrd_nomem : thrd_error;
+}
+EXPORT(thrd_create, create_c11_thread);
+EXPORT_AS_LIBC(thrd_create, first, create_c11_thread, "GLIBC_2.28");
+EXPORT_AS_LIBC(thrd_create, merged, create_c11_thread, "GLIBC_2.34");
+
+static int set_thread_mask(int how, const sigset_t *set, sigset_t *old)
+{
+    return process_calls()->set_mask(how, set, old);
+}
+EXPORT_OVER_LIBC(pthread_sigmask, set_thread_mask);
+EXPORT_AS_LIBC(pthread_sigmask, merged, set_thread_mask, "GLIBC_2.32");
+
+static int set_process_mask(int how, const sigset_t *set, sigset_t *old)
+{
+    int error = set_thread_mask(how, set, old);
+
+    if (error)
+        errno = error;
+    return error ? -1 : 0;
+}
+EXPORT_OVER_LIBC(sigprocmask, set_process_mask);
+
+static int set_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return process_calls()->take_action(number, action, old) ? 0
+                                                             : libc_sigaction(number, action, old);
+}
+EXPORT_OVER_LIBC(sigaction, set_action);
+
+/* ssignal is libc's other name for signal. */
+static sighandler_t set_handler(int number, sighandler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+
+    return handler != SIG_ERR && process_calls()->take_action(number, &action, &action)
+               ? action.sa_handler
+               : ssignal(number, handler);
+}
+EXPORT_OVER_LIBC(signal, set_handler);
+
+/* What signal means to a program compiled as strict ISO C. */
+static sighandler_t set_handler_once(int number, sighandler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
+
+    return set_action(handler == SIG_ERR ? 0 : number, &action, &action) == 0 ? action.sa_handler
+                                                                              : SIG_ERR;
+}
+EXPORT_OVER_LIBC(__sysv_signal, set_handler_once);

@@ -1,0 +1,143 @@
+/* Keeps the program's idea of the sampling signal, and acts on it for signals that are not ours. */
+#include "mcount/wrap/signals.h"
+
+#include "mcount/arch/port.h"
+#include "mcount/base/lock.h"
+#include "mcount/process.h"
+#include "mcount/settings.h"
+#include "mcount/thread.h"
+
+/* glibc keeps these two, for cancellation and for setuid, and lets no thread block them. */
+#define LIBC_SIGNALS (SIGNAL_BIT(32) | SIGNAL_BIT(33))
+
+static struct {
+    uint64_t bit;            /* 0 before start-up */
+    struct sigaction action; /* under the lock */
+} program;
+
+static uint64_t *word_of(sigset_t *set)
+{
+    return (uint64_t *)set;
+}
+
+void signals_start(void)
+{
+    struct sigaction ours = {.sa_sigaction = cpu_signal_entry,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+
+    *word_of(&ours.sa_mask) = UINT64_MAX;
+    libc_sigaction(settings.signal, &ours, &program.action);
+    program.bit = SIGNAL_BIT(settings.signal);
+}
+
+bool signals_take_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    struct guard guard;
+
+    if (!program.bit || number != settings.signal || !process_enter(&guard))
+        return false;
+
+    bool ours = process_is_ours();
+
+    if (ours) {
+        lock_acquire();
+
+        struct sigaction before = program.action;
+
+        if (action)
+            program.action = *action;
+        if (old)
+            *old = before;
+        lock_release();
+    }
+    guard_leave(&guard);
+    return ours;
+}
+
+/* See hold_back. */
+static void run_clock(bool running)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    if (guest.thread && process_is_ours()) {
+        clock_stop(&guest.thread->sampler.clock);
+        if (running)
+            clock_start(&guest.thread->sampler.clock, 0);
+    }
+    guest.holding_back = !running;
+    guard_leave(&guard);
+}
+
+int signals_set_mask(int how, const sigset_t *set, sigset_t *old)
+{
+    bool was_blocked = guest.wants_signal_blocked;
+    uint64_t signals = set ? *(const uint64_t *)set & ~LIBC_SIGNALS : 0;
+    bool named = signals & program.bit;
+
+    if (set && (how == SIG_SETMASK || (named && (how == SIG_BLOCK || how == SIG_UNBLOCK)))) {
+        guest.wants_signal_blocked = named && how != SIG_UNBLOCK;
+        if (guest.holding_back && how != SIG_BLOCK)
+            run_clock(true);
+    }
+    if (how != SIG_UNBLOCK)
+        signals &= ~program.bit;
+
+    long result = SYS(rt_sigprocmask, how, set ? &signals : NULL, old, sizeof signals);
+
+    if (result == 0 && old && was_blocked)
+        *word_of(old) |= program.bit;
+    return (int)-result;
+}
+
+/* The program has blocked the signal, perhaps to wait for it in another thread. So this thread
+ * blocks it after all, at the price of its samples, and sends it again. */
+static void hold_back(int number, siginfo_t *info, ucontext_t *context)
+{
+    long pid = SYS(getpid);
+
+    run_clock(false);
+    *word_of(&context->uc_sigmask) |= program.bit;
+    if (info->si_code == SI_TKILL)
+        SYS(tgkill, pid, SYS(gettid), number);
+    else if (SYS(rt_sigqueueinfo, pid, number, info) != 0)
+        SYS(kill, pid, number); /* only the first thread may pass on the sender's name */
+}
+
+/* Not inlined, so that samples do not pay for its stack. */
+static __attribute__((noinline)) void pass_on(int number, siginfo_t *info, ucontext_t *context)
+{
+    static const struct sigaction default_action = {.sa_handler = SIG_DFL};
+    uint64_t mask = *word_of(&context->uc_sigmask);
+    struct sigaction action = default_action;
+
+    /* If the context has it blocked, it came during sigsuspend or the like, which allowed it. */
+    if (guest.wants_signal_blocked && !(mask & program.bit)) {
+        hold_back(number, info, context);
+        return;
+    }
+    signals_take_action(number, NULL, &action);
+    if (action.sa_handler == SIG_DFL && number != SIGURG && number != SIGWINCH) {
+        libc_sigaction(number, &default_action, NULL);
+        SYS(tgkill, SYS(getpid), SYS(gettid), number);
+    }
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+        return;
+    if (action.sa_flags & SA_RESETHAND)
+        signals_take_action(number, &default_action, NULL);
+    mask |= *word_of(&action.sa_mask) | (action.sa_flags & SA_NODEFER ? 0 : program.bit);
+    SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+}
+
+void signals_handle(int number, siginfo_t *info, void *context)
+{
+    if (clock_sent(info))
+        process_take_sample(info, context);
+    else
+        pass_on(number, info, context);
+}
