@@ -147,10 +147,7 @@ struct gmonfmt_sample {
 
 enum gmonfmt_symbol_flag {
     GMONFMT_SYMBOL_LOCAL = 1,
-    GMONFMT_SYMBOL_WEAK = 2,
-    GMONFMT_SYMBOL_UNTYPED = 4,  /* in code, but not marked as a function */
-    GMONFMT_SYMBOL_INDIRECT = 8, /* an IFUNC's resolver */
-    GMONFMT_SYMBOL_PLT = 16,
+    GMONFMT_SYMBOL_PLT = 2,
 };
 
 /* Followed by two NUL-terminated strings: the mangled name and the source file, or "". */
@@ -160,7 +157,7 @@ struct gmonfmt_symbol {
     uint32_t image;
     uint32_t flags;
     uint32_t line; /* 0 if unknown */
-    uint32_t unit; /* shared by the local symbols of one object file; else 0 */
+    uint32_t unit; /* shared by a function and its part "NAME.cold"; may be 0 */
 };
 
 struct gmonfmt_end {

@@ -146,42 +146,20 @@ static struct object *debug_file(struct image *image)
     return image->debug_file;
 }
 
-uint32_t symbol_flags(const struct symbol *symbol)
-{
-    bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
-
-    return (symbol->binding == STB_LOCAL ? GMONFMT_SYMBOL_LOCAL : 0) |
-           (symbol->binding == STB_WEAK ? GMONFMT_SYMBOL_WEAK : 0) |
-           (is_function ? 0 : GMONFMT_SYMBOL_UNTYPED) |
-           (symbol->type == STT_GNU_IFUNC ? GMONFMT_SYMBOL_INDIRECT : 0) |
-           (symbol->nm_class == 'P' ? GMONFMT_SYMBOL_PLT : 0);
-}
-
 static struct symbol carried_symbol(const struct profile_symbol *carried)
 {
-    struct symbol symbol = {
+    bool local = carried->flags & GMONFMT_SYMBOL_LOCAL;
+
+    return (struct symbol){
         .name = carried->name,
         .address = carried->address,
         .size = carried->size,
         .unit = carried->unit,
-        .type = carried->flags & GMONFMT_SYMBOL_UNTYPED ? STT_NOTYPE : STT_FUNC,
-        .binding = STB_GLOBAL,
-        .nm_class = carried->flags & GMONFMT_SYMBOL_PLT ? 'P' : 'T',
+        .type = STT_FUNC,
+        .binding = local ? STB_LOCAL : STB_GLOBAL,
+        .nm_class = carried->flags & GMONFMT_SYMBOL_PLT ? 'P' : local ? 't' : 'T',
         .in_code = true,
     };
-
-    if (carried->flags & GMONFMT_SYMBOL_LOCAL) {
-        symbol.binding = STB_LOCAL;
-        symbol.nm_class = 't';
-    } else if (carried->flags & GMONFMT_SYMBOL_WEAK) {
-        symbol.binding = STB_WEAK;
-        symbol.nm_class = 'W';
-    }
-    if (carried->flags & GMONFMT_SYMBOL_INDIRECT) {
-        symbol.type = STT_GNU_IFUNC;
-        symbol.nm_class = 'i';
-    }
-    return symbol;
 }
 
 static enum symbol_source choose_symbol_source(struct image *image)

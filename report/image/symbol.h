@@ -17,9 +17,6 @@ struct symbol {
     bool in_code;     /* false for a weak or untyped symbol outside the code, such as data_start */
 };
 
-/* How a profile that carries the symbol describes it, in enum gmonfmt_symbol_flag. */
-uint32_t symbol_flags(const struct symbol *symbol);
-
 enum symbol_source {
     SYMBOLS_NONE,
     SYMBOLS_SYMTAB,

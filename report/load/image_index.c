@@ -38,7 +38,7 @@ void image_index_free(struct image_index *index)
     free(index);
 }
 
-static char *path_key(const struct profile_image *image)
+char *image_key(const struct profile_image *image)
 {
     if (!profile_image_has_file(image))
         return xasprintf("%d %s %s", image->kind, image->build_id ? image->build_id : "",
@@ -51,7 +51,7 @@ static char *path_key(const struct profile_image *image)
 
 static uint32_t find_by_path(struct image_index *index, const struct profile_image *image)
 {
-    char *key = path_key(image);
+    char *key = image_key(image);
     splay_tree_node node = text_map_find(index->by_path, key);
 
     free(key);
@@ -90,7 +90,7 @@ static uint32_t append(struct image_index *index, const struct profile_image *im
     struct profile *profile = index->profile;
     uint32_t number = profile->image_count;
     struct image_link *link = ARRAY_PUSH(index->links, index->link_count, index->link_capacity);
-    char *key = path_key(image);
+    char *key = image_key(image);
 
     *ARRAY_PUSH(profile->images, profile->image_count, index->image_capacity) =
         (struct profile_image){

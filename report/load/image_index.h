@@ -9,6 +9,9 @@
 
 struct image_index;
 
+/* Equal for two images of one identity and path; to be freed. */
+char *image_key(const struct profile_image *image);
+
 struct image_index *image_index_create(struct profile *profile);
 void image_index_free(struct image_index *index);
 

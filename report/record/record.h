@@ -4,7 +4,7 @@
 
 #include "report/base/error.h"
 
-/* `arguments` are the words after "record", ending in NULL; `self` is how gprofx was invoked.
+/* `arguments` start at "record" and end in NULL; `self` is how gprofx was invoked.
  * Returns a wait status: the command's, or a failing one with the cause in `diagnostics`. */
 int record_run(const char *self, char **arguments, struct diagnostics *diagnostics);
 

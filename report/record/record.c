@@ -1,0 +1,224 @@
+/* Each run's files carry its ID in their names, so runs that share a folder, even at the same
+ * time, can be told apart and none is ever removed. */
+#include "report/record/record.h"
+
+#include "report/base/array.h"
+#include "report/base/escape.h"
+#include "report/load/input.h"
+#include "report/record/finish.h"
+#include "report/record/launch.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define USAGE "gprofx record [-o FOLDER] -- COMMAND [ARGUMENT...]"
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-"
+
+struct recording {
+    struct diagnostics *diagnostics;
+    char **command;
+    char *folder;
+    bool help, folder_is_new;
+    char run[sizeof "0123456789abcdef"];
+    char prefix[sizeof "gmon.out.01234567."]; /* of this run's file names */
+    size_t own, running, foreign;             /* profiles in the folder afterwards */
+};
+
+static bool parse(struct recording *recording, char **words)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    int count = countargv(words), option;
+
+    optind = 0;
+    while ((option = getopt_long(count, words, "+:o:h", options, NULL)) != -1) {
+        if (option == 'h')
+            return recording->help = true;
+        if (option != 'o')
+            return fail(recording->diagnostics, "record: %s '%s'; usage: " USAGE,
+                        option == ':' ? "a folder must follow" : "unknown option", words[optind - 1]);
+        free(recording->folder);
+        recording->folder = xstrdup(optarg);
+    }
+    recording->command = words + optind;
+    return *recording->command || fail(recording->diagnostics, "record: no command; usage: " USAGE);
+}
+
+static bool make_fresh_folder(struct recording *recording)
+{
+    for (unsigned number = 1; !recording->folder_is_new; number++) {
+        free(recording->folder);
+        recording->folder = xasprintf("gprofx.%u", number);
+        recording->folder_is_new = mkdir(recording->folder, ACCESSPERMS) == 0;
+        if (!recording->folder_is_new && errno != EEXIST)
+            return false;
+    }
+    return true;
+}
+
+/* A parent that cannot be made shows in the failure to make the folder itself. */
+static bool make_named_folder(struct recording *recording)
+{
+    char *folder = recording->folder;
+
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')) && slash[1];) {
+        *slash = '\0';
+        (void)mkdir(folder, ACCESSPERMS);
+        *slash = '/';
+    }
+    recording->folder_is_new = mkdir(folder, ACCESSPERMS) == 0;
+    if (!recording->folder_is_new && errno != EEXIST)
+        return false;
+
+    char *inside = concat(folder, "/.", NULL);
+    bool writable = access(inside, W_OK | X_OK) == 0;
+    free(inside);
+    return writable;
+}
+
+static bool prepare(struct recording *recording)
+{
+    uint64_t run;
+
+    if (getrandom(&run, sizeof run, 0) != sizeof run)
+        return fail(recording->diagnostics, "cannot make a run ID: %s", strerror(errno));
+    snprintf(recording->run, sizeof recording->run, "%016" PRIx64, run | 1);
+    snprintf(recording->prefix, sizeof recording->prefix, "gmon.out.%.8s.", recording->run);
+    return (recording->folder ? make_named_folder(recording) : make_fresh_folder(recording)) ||
+           fail(recording->diagnostics, "%s: cannot write profiles in this folder: %s",
+                recording->folder, strerror(errno));
+}
+
+/* Absolute, since the processes may change folder. */
+static char *file_pattern(const struct recording *recording)
+{
+    char *folder = lrealpath(recording->folder);
+    char *escaped = xcalloc(2 * strlen(folder) + 1, 1), *end = escaped;
+
+    for (const char *next = folder; *next; next++)
+        if ((*end++ = *next) == '%')
+            *end++ = '%';
+    free(folder);
+    return reconcat(escaped, escaped, "/", recording->prefix, "%h.%p", NULL);
+}
+
+static void collect(struct recording *recording)
+{
+    struct finisher *finisher = finisher_create(recording->diagnostics);
+    struct input_list inputs = {0};
+
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    input_list_add_folder(&inputs, recording->folder);
+    for (const struct input *input = inputs.items; input < inputs.items + inputs.count; input++) {
+        if (strncmp(lbasename(input->path), recording->prefix, strlen(recording->prefix)) == 0) {
+            recording->own++;
+            recording->running += !finish_profile(finisher, input->path);
+        } else if (input->kind == INPUT_MULTI_IMAGE || input->kind == INPUT_CLASSIC) {
+            recording->foreign++;
+        }
+    }
+    input_list_free(&inputs);
+    finisher_free(finisher);
+}
+
+/* Only $'...' can spell a control character without sending it to the terminal. */
+static void print_quoted(const char *word)
+{
+    char *escaped = escape_text(word);
+    bool printable = strcmp(escaped, word) == 0;
+
+    free(escaped);
+    if (word[strspn(word, PLAIN_CHARACTERS)] == '\0') {
+        fputs(word, stderr);
+        return;
+    }
+    fputs(printable ? "'" : "$'", stderr);
+    for (const char *next = word; *next; next++)
+        if (!printable && !strchr(PLAIN_CHARACTERS, *next))
+            fprintf(stderr, "\\%03o", (unsigned char)*next);
+        else if (*next == '\'')
+            fputs("'\\''", stderr);
+        else
+            fputc(*next, stderr);
+    fputc('\'', stderr);
+}
+
+/* An operand such as "-p", "@file" or "diff" would mean something else. */
+static void print_report_command(const struct recording *recording, const char *self)
+{
+    fprintf(stderr, "gprofx: recorded %zu profile%s", recording->own, recording->own == 1 ? "" : "s");
+    if (recording->running > 0)
+        fprintf(stderr, ", %zu still being written", recording->running);
+    if (recording->foreign > 0)
+        fprintf(stderr, "; the folder already holds %zu from other runs, which this leaves out",
+                recording->foreign);
+    fputs(recording->foreign > 0 ? ":\n    " : "; this shows the report:\n    ", stderr);
+    print_quoted(self);
+    fputs(strchr("/.", recording->folder[0]) ? " " : " ./", stderr);
+    print_quoted(recording->folder);
+    if (recording->foreign > 0)
+        fprintf(stderr, "/%s*", recording->prefix);
+    fputc('\n', stderr);
+}
+
+static int record(struct recording *recording, const char *self)
+{
+    char *pattern = file_pattern(recording);
+    int status = launch(recording->command, pattern, recording->run, recording->diagnostics);
+
+    free(pattern);
+    if (!recording->diagnostics->error)
+        collect(recording);
+    if (recording->own > 0) {
+        print_report_command(recording, self);
+        return status;
+    }
+    if (recording->folder_is_new)
+        rmdir(recording->folder);
+    if (!recording->diagnostics->error)
+        warning(recording->diagnostics,
+                "%s wrote no profile; nothing can be preloaded into a static or set-user-ID "
+                "program, so link it with -pg -lgmonx",
+                recording->command[0]);
+    return status;
+}
+
+int record_run(const char *self, char **arguments, struct diagnostics *diagnostics)
+{
+    struct recording recording = {.diagnostics = diagnostics};
+    int status = STATUS_OWN_FAILURE;
+    bool parsed = parse(&recording, arguments);
+
+    if (recording.help) {
+        puts("Usage: " USAGE "\n"
+             "Runs COMMAND under libgmonx, and keeps a profile of each of its processes.\n\n"
+             "  -o, --output=FOLDER  where to keep them (default: a new gprofx.N)");
+        status = 0;
+    } else if (parsed && prepare(&recording)) {
+        status = record(&recording, self);
+    }
+    free(recording.folder);
+    return status;
+}
+
+void record_exit(int wait_status)
+{
+    if (WIFEXITED(wait_status))
+        exit(WEXITSTATUS(wait_status));
+
+    int number = WTERMSIG(wait_status);
+    sigset_t set;
+    prctl(PR_SET_DUMPABLE, 0); /* a core of ours would replace the command's */
+    signal(number, SIG_DFL);
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    raise(number);
+    exit(128 + number);
+}
