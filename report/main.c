@@ -44,7 +44,7 @@ int main(int argc, char **argv)
 
     xmalloc_set_program_name(program);
     if (!as_gprof && argc > 1 && strcmp(argv[1], "record") == 0) {
-        int wait_status = record_run(argv[0], argv + 2, &diagnostics);
+        int wait_status = record_run(argv[0], argv + 1, &diagnostics);
 
         print_diagnostics(program, &diagnostics);
         record_exit(wait_status);

@@ -185,7 +185,7 @@ struct graph *graph_build(const struct profile *profile, struct image_set *image
     graph->code = code_map_create(graph, &options->spans);
     spread_histograms(graph);
     struct arc_ends *ends = make_functions(graph, options->unused_too || policy->numbers_unused);
-    graph->names = names_create(graph, &options->names);
+    graph->names = name_cache_create(graph, &options->names);
 
     struct builder builder = {
         .graph = graph,
@@ -215,7 +215,7 @@ void graph_free(struct graph *graph)
 {
     if (!graph)
         return;
-    names_free(graph->names);
+    name_cache_free(graph->names);
     code_map_free(graph->code);
     for (size_t i = 0; i < graph->image_count; i++)
         free(graph->images[i].label);

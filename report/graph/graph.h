@@ -8,7 +8,7 @@
 
 struct code_map;
 struct image_set;
-struct names;
+struct name_cache;
 struct policy;
 
 struct graph_image {
@@ -96,7 +96,7 @@ struct graph {
 
     const struct policy *policy;
     struct code_map *code; /* behind graph_function_at */
-    struct names *names;   /* behind function_name and function_label */
+    struct name_cache *names;   /* behind function_name and function_label */
 };
 
 /* Demangled and without "@image"; worked out on first use. Raw: escape it before printing. */

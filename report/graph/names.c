@@ -14,7 +14,7 @@ struct name {
     bool named, located;
 };
 
-struct names {
+struct name_cache {
     struct name_options options;
     struct name *functions;
     size_t count;
@@ -80,7 +80,7 @@ void label_images(struct graph *graph)
     free(tails);
 }
 
-static void take_short_names(struct names *names, const struct graph *graph)
+static void take_short_names(struct name_cache *names, const struct graph *graph)
 {
     const char **symbols = XNEWVEC(const char *, names->count);
 
@@ -93,18 +93,18 @@ static void take_short_names(struct names *names, const struct graph *graph)
     free(symbols);
 }
 
-struct names *names_create(const struct graph *graph, const struct name_options *options)
+struct name_cache *name_cache_create(const struct graph *graph, const struct name_options *options)
 {
-    struct names *names = XNEW(struct names);
+    struct name_cache *names = XNEW(struct name_cache);
 
-    *names = (struct names){*options, XCNEWVEC(struct name, graph->function_count),
+    *names = (struct name_cache){*options, XCNEWVEC(struct name, graph->function_count),
                             graph->function_count};
     if (options->shorten && !options->mangled)
         take_short_names(names, graph);
     return names;
 }
 
-void names_free(struct names *names)
+void name_cache_free(struct name_cache *names)
 {
     for (size_t i = 0; i < names->count; i++) {
         free(names->functions[i].name);

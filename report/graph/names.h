@@ -15,7 +15,7 @@ struct name_options {
 /* Gives each of the graph's images a label that no other has. */
 void label_images(struct graph *graph);
 
-struct names *names_create(const struct graph *graph, const struct name_options *options);
-void names_free(struct names *names);
+struct name_cache *name_cache_create(const struct graph *graph, const struct name_options *options);
+void name_cache_free(struct name_cache *names);
 
 #endif
