@@ -226,8 +226,7 @@ typecheck:
 	$(MAKE) $(call STRICT,-O2,gcc) runtime reporter
 	$(MAKE) $(call STRICT,-O0,clang) runtime reporter
 	$(MAKE) $(call STRICT,-O2,aarch64-linux-gnu-gcc) runtime
-	tsc --noEmit --allowJs --checkJs --target es2019 --lib es2019,dom,dom.iterable --types '' \
-		$(wildcard report/html/*.js)
+	tsc -p report/html
 
 # --- The benchmark ---
 

@@ -25,5 +25,6 @@ each '^(gmonfmt|report|compat/gprof|testsuite|doc)/.*\.c$' "${tidy[@]}" "${c_fla
 each '^(mcount|compat/glibc)/.*\.c$' "${tidy[@]}" "${runtime_flags[@]}" -DGMONX_SHARED
 each '\.(cc|cpp)$' "${tidy[@]}" -std=c++17 -I. -Imcount
 each '\.(sh|bash|bats)$|^\.ci/run$' shellcheck {}
-each '\.m?js$' eslint {}
+# Where Debian keeps eslint's modules, which only Debian's own Node.js knows.
+NODE_PATH=/usr/share/nodejs each '\.js$' eslint {}
 exit "$status"
