@@ -287,18 +287,33 @@ double slice_percent(const struct slice *slice, double seconds)
     return slice->whole.seconds > 0 ? 100 * seconds / slice->whole.seconds : 0;
 }
 
+/* A frame for each node. As in the graph, overhead is a root and is no part of other stacks. */
+static struct frame *frames_of_nodes(const struct graph *graph)
+{
+    const struct profile *profile = graph->profile;
+    struct frame *frames = XCNEWVEC(struct frame, profile->node_count);
+    uint32_t *as_parent = XCNEWVEC(uint32_t, profile->node_count);
+
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        uint32_t function = graph_function_at(graph, node->at);
+        uint32_t parent = node->parent == NO_INDEX ? NO_INDEX : as_parent[node->parent];
+        bool overhead = graph->functions[function].kind == FUNCTION_OVERHEAD;
+
+        frames[i] = (struct frame){.function = function, .parent = overhead ? NO_INDEX : parent};
+        as_parent[i] = overhead ? parent : i;
+    }
+    free(as_parent);
+    return frames;
+}
+
 uint32_t *slice_charged_nodes(const struct slice *slice)
 {
     const struct profile *profile = slice->graph->profile;
-    struct frame *frames = XCNEWVEC(struct frame, profile->node_count);
+    struct frame *frames = frames_of_nodes(slice->graph);
     uint32_t *charged = XCNEWVEC(uint32_t, profile->node_count);
-
-    for (size_t i = 0; i < profile->node_count; i++) {
-        frames[i].function = graph_function_at(slice->graph, profile->nodes[i].at);
-        frames[i].parent = profile->nodes[i].parent;
-    }
-
     struct standing *standings = judge_stacks(slice, frames, profile->node_count);
+
     for (size_t i = 0; i < profile->node_count; i++)
         charged[i] = standings[i].in_focus ? standings[i].visible : NO_INDEX;
     free(standings);
