@@ -23,18 +23,20 @@ struct policy {
     bool drops_nameless;          /* calls and time outside every symbol get no row */
     bool numbers_unused;          /* unused symbols take up numbers in the call graph */
     bool first_rate_only;         /* every histogram counts at the rate of the first */
-    bool hides_unentered_cycles;  /* a cycle without an outside caller has no entry and no time */
+    bool hides_unentered_cycles;  /* no entry for a cycle without an outside caller, or under -l */
     bool index_omits_callers;     /* the index lists only what has calls or self time */
     bool cuts_tags;               /* "[10000]" loses its bracket */
     bool plain_symspecs;          /* mangled names only, split at any colon, and no images */
     bool unmatched_selects_all;   /* an include that matches nothing is as none at all */
-    bool misses_backward_calls;   /* -c on x86-64 takes displacements as unsigned */
+    bool last_arc_spec_wins;      /* of two arc symspecs with one caller, the first is lost */
+    bool misses_calls;            /* -c reads only .text, and on x86-64 only calls forwards */
     bool uncalled_is_executed;    /* in the summary of -A */
     bool copies_source_bytes;     /* -A keeps CRs and a missing last newline */
     bool mixes_unknown_files;     /* -C sorts functions without a file in among the others */
     bool careless_labels;         /* "Ts/call" without time, and "seconds" for any unit */
     bool sums_by_line;            /* -s turns on -l, and sums arcs by symbol */
     bool ordering_loses_function; /* -r can leave a function out, or name one twice */
+    bool objects_by_first_symbol; /* -R finds an object only by the first symbol listed for it */
     bool refuses_missing_data;    /* a report without its histogram or arcs is an error */
     bool silent_on_estimate;      /* the call graph does not say where its totals come from */
 };

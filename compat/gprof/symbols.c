@@ -131,9 +131,12 @@ void gnu_list_spans(struct image *image, const struct span_options *options, str
     struct code_range text = code ? code->text : (struct code_range){0};
 
     list_symbols(image_symbols(image), options, list);
-    if (options->by_line && list->count)
+    bool by_line = options->by_line && list->count;
+    if (by_line && image_symbols(image)->source != SYMBOLS_EXTERNAL)
         add_lines(image, text, list);
     for (size_t i = 0; i < list->count; i++)
         list->spans[i].end = i + 1 < list->count ? list->spans[i + 1].address
                                                  : MAX(text.end, list->spans[i].address);
+    /* With -l the last symbol, as a rule data_start, only ends the one before it. */
+    list->count -= by_line;
 }

@@ -90,9 +90,19 @@ struct arc_filter {
     bool restricted;
 };
 
+static void override_callers(struct arc_pattern *first, const struct arc_pattern *last,
+                             size_t function_count)
+{
+    for (struct arc_pattern *pattern = first; pattern < last; pattern++)
+        if (memcmp(pattern->callers, last->callers, function_count * sizeof(bool)) == 0)
+            memset(pattern->callees, false, function_count * sizeof(bool));
+}
+
 static void add_patterns(struct arc_filter *filter, const struct graph *graph,
                          const struct word_list *list, bool keeps, struct diagnostics *diagnostics)
 {
+    size_t first = filter->count;
+
     for (size_t i = 0; i < list->count; i++) {
         const char *text = list->words[i];
         const char *slash = symspec_arc_slash(text, graph->policy);
@@ -108,6 +118,8 @@ static void add_patterns(struct arc_filter *filter, const struct graph *graph,
         bool matched =
             select_text(graph, text, (size_t)(slash - text), pattern->callers, diagnostics);
         select_text(graph, slash + 1, strlen(slash + 1), pattern->callees, diagnostics);
+        if (graph->policy->last_arc_spec_wins)
+            override_callers(&filter->patterns[first], pattern, graph->function_count);
         if (keeps && (matched || !graph->policy->unmatched_selects_all))
             filter->restricted = true;
     }

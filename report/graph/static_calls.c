@@ -18,7 +18,7 @@ static void scan_section(struct builder *builder, const struct span_list *spans,
                          const struct image_code *code, const struct code_range *section)
 {
     bool forwards_only =
-        code->machine == EM_X86_64 && builder->graph->policy->misses_backward_calls;
+        code->machine == EM_X86_64 && builder->graph->policy->misses_calls;
     uint64_t target;
 
     for (uint64_t at = section->start; section->bytes && at < section->end; at++) {
@@ -43,5 +43,6 @@ void builder_add_static_calls(struct builder *builder, uint32_t image)
         return;
     }
     for (size_t i = 0; i < code->section_count; i++)
-        scan_section(builder, code_map_spans(graph->code, image), code, &code->sections[i]);
+        if (!graph->policy->misses_calls || code->sections[i].start == code->text.start)
+            scan_section(builder, code_map_spans(graph->code, image), code, &code->sections[i]);
 }

@@ -12,17 +12,18 @@ struct chain_link {
     int64_t position;
 };
 
-struct chains chains_create(const struct graph *graph)
+struct chains chains_create(size_t function_count, const struct arc *arcs, size_t arc_count)
 {
     struct chains chains = {
-        .graph = graph,
-        .placed = XCNEWVEC(bool, graph->function_count),
-        .settled = XCNEWVEC(bool, graph->arc_count),
-        .order = XNEWVEC(uint32_t, graph->function_count),
-        .links = XNEWVEC(struct chain_link, graph->function_count),
+        .arcs = arcs,
+        .arc_count = arc_count,
+        .placed = XCNEWVEC(bool, function_count),
+        .settled = XCNEWVEC(bool, arc_count),
+        .order = XNEWVEC(uint32_t, function_count),
+        .links = XNEWVEC(struct chain_link, function_count),
     };
 
-    for (uint32_t i = 0; i < graph->function_count; i++)
+    for (uint32_t i = 0; i < function_count; i++)
         chains.links[i] = (struct chain_link){i, i, i, NO_INDEX, 0};
     return chains;
 }
@@ -91,7 +92,7 @@ static bool join(struct chains *chains, const struct arc *arc)
 
 static void place_chains(struct chains *chains, const struct arc_list *list, bool last)
 {
-    const struct arc *arcs = chains->graph->arcs;
+    const struct arc *arcs = chains->arcs;
 
     for (size_t i = 0; i < list->count; i++) {
         const struct arc *arc = &arcs[list->arcs[i]];
@@ -108,7 +109,7 @@ static void place_chains(struct chains *chains, const struct arc_list *list, boo
 
 void chains_follow(struct chains *chains, struct arc_list *list, bool last)
 {
-    const struct arc *arcs = chains->graph->arcs;
+    const struct arc *arcs = chains->arcs;
     uint64_t total = 0, running = 0;
     size_t kept = 0;
 
@@ -128,12 +129,12 @@ void chains_follow(struct chains *chains, struct arc_list *list, bool last)
     list->count = kept;
 }
 
-struct arc_list arcs_between_functions(const struct graph *graph)
+struct arc_list chains_list_arcs(const struct chains *chains)
 {
-    struct arc_list list = {XNEWVEC(uint32_t, graph->arc_count), 0};
+    struct arc_list list = {XNEWVEC(uint32_t, chains->arc_count), 0};
 
-    for (uint32_t i = 0; i < graph->arc_count; i++)
-        if (graph->arcs[i].caller != graph->arcs[i].callee)
+    for (uint32_t i = 0; i < chains->arc_count; i++)
+        if (chains->arcs[i].caller != chains->arcs[i].callee)
             list.arcs[list.count++] = i;
     return list;
 }

@@ -1,4 +1,5 @@
-/* Strings functions together so that those which call each other most end up side by side. */
+/* Strings functions together so that those which call each other most end up side by side.
+ * For -R, each object file is one function. */
 #ifndef REPORT_TEXT_CHAINS_H
 #define REPORT_TEXT_CHAINS_H
 
@@ -10,7 +11,8 @@ struct arc_list {
 };
 
 struct chains {
-    const struct graph *graph;
+    const struct arc *arcs;
+    size_t arc_count;
     bool *placed;  /* by function: it is in `order`, or is never to be */
     bool *settled; /* by arc: it has joined two functions, or is never to */
     uint32_t *order;
@@ -19,9 +21,9 @@ struct chains {
 };
 
 /* All but the calls of a function to itself, in order of first appearance. */
-struct arc_list arcs_between_functions(const struct graph *graph);
+struct arc_list chains_list_arcs(const struct chains *chains);
 
-struct chains chains_create(const struct graph *graph);
+struct chains chains_create(size_t function_count, const struct arc *arcs, size_t arc_count);
 void chains_free(struct chains *chains);
 
 void chains_place(struct chains *chains, uint32_t function);

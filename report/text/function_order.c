@@ -75,7 +75,7 @@ static void take_arcs(struct chains *chains, const struct adjacency *list, uint3
                       struct arc_list *taken)
 {
     for (uint32_t i = list->start[hub + 1]; i-- > list->start[hub];) {
-        const struct arc *arc = &chains->graph->arcs[list->arcs[i]];
+        const struct arc *arc = &chains->arcs[list->arcs[i]];
 
         chains->settled[list->arcs[i]] = true;
         if (arc->caller != arc->callee)
@@ -89,7 +89,7 @@ static void release_pairs(struct chains *chains, struct arc_list *taken)
     size_t kept = 0;
 
     for (size_t i = 0; i < taken->count; i++) {
-        const struct arc *arc = &chains->graph->arcs[taken->arcs[i]];
+        const struct arc *arc = &chains->arcs[taken->arcs[i]];
 
         if (chains->placed[arc->caller] && chains->placed[arc->callee]) {
             chains->placed[arc->caller] = chains->placed[arc->callee] = false;
@@ -99,9 +99,8 @@ static void release_pairs(struct chains *chains, struct arc_list *taken)
     taken->count = kept;
 }
 
-static void place_hubs(struct chains *chains, const struct arc_list *sorted)
+static void place_hubs(const struct graph *graph, struct chains *chains, const struct arc_list *sorted)
 {
-    const struct graph *graph = chains->graph;
     struct arc_list taken = {XNEWVEC(uint32_t, 2 * graph->arc_count), 0};
     size_t count;
     struct candidate *hubs = find_hubs(graph, sorted, &count);
@@ -147,14 +146,14 @@ static bool *find_linked_images(const struct graph *graph)
 void print_function_order(struct listing *listing)
 {
     const struct graph *graph = listing->graph;
-    struct chains chains = chains_create(graph);
-    struct arc_list arcs = arcs_between_functions(graph);
+    struct chains chains = chains_create(graph->function_count, graph->arcs, graph->arc_count);
+    struct arc_list arcs = chains_list_arcs(&chains);
     bool *linked = find_linked_images(graph);
 
     for (uint32_t i = 0; i < graph->function_count; i++)
         chains.placed[i] = !node_calls(graph, i);
     sort_by_calls(graph, &arcs);
-    place_hubs(&chains, &arcs);
+    place_hubs(graph, &chains, &arcs);
     chains_follow(&chains, &arcs, false);
     chains_follow(&chains, &arcs, true);
     for (uint32_t i = 0; i < graph->function_count; i++)

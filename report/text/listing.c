@@ -158,6 +158,8 @@ bool listing_has_entry(const struct listing *listing, uint32_t node)
 
     if (node >= graph->function_count) {
         used |= graph->cycles[node - graph->function_count].inner_calls > 0;
+        if (listing->options->by_line && graph->policy->hides_unentered_cycles)
+            return false;
     } else {
         used |= graph->functions[node].self_calls > 0;
         if (listing->options->by_line && !graph->functions[node].entry)
