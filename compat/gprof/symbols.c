@@ -137,6 +137,7 @@ void gnu_list_spans(struct image *image, const struct span_options *options, str
     for (size_t i = 0; i < list->count; i++)
         list->spans[i].end = i + 1 < list->count ? list->spans[i + 1].address
                                                  : MAX(text.end, list->spans[i].address);
-    /* With -l the last symbol, as a rule data_start, only ends the one before it. */
-    list->count -= by_line;
+    /* With -l, a last symbol past the text, such as data_start, only ends the one before it. */
+    if (by_line && list->spans[list->count - 1].address >= text.end)
+        list->count--;
 }
