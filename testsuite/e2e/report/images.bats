@@ -1,0 +1,181 @@
+#!/usr/bin/env bats
+# Finding an image's file and its symbols: stripped, moved, changed or gone.
+
+load ../../lib/common
+load ../../lib/inputs
+
+setup_file() {
+    build_fixture
+}
+
+setup() {
+    copy_fixture
+}
+
+build_id() {
+    readelf -n "$1" | awk '/Build ID/ { print $3 }'
+}
+
+library_is_one_row() {
+    # shellcheck disable=SC2016 # jq's variable
+    holds 'image("libshape.so") as $image | [.functions[] | select(.image == $image.id)]
+        | length == 1 and .[0].self_seconds > 0.05 and (.[0].name | contains("libshape.so"))'
+}
+
+@test "a stripped executable does not hide its library's names" {
+    strip bin/app
+    bin/app
+    report bin/app gmon.out
+    calls square@libshape.so 10
+    holds '[fns("step")] == []'
+    warned "bin/app is stripped"
+}
+
+@test "a stripped library keeps its exported names, and gives its other code to none of them" {
+    strip bin/libshape.so
+    bin/app
+    report gmon.out
+    calls area@libshape.so 10
+    holds '[fns("square")] == []'
+    holds '[.functions[] | select(.name | startswith("<libshape.so")) | .calls | values] == [10]'
+}
+
+@test "a debug file is found by its link, and refused if it is another build's" {
+    local flag
+    for flag in --build-id --build-id=none; do
+        build_library bin/libshape.so "-Wl,$flag"
+        objcopy --only-keep-debug bin/libshape.so bin/shape.debug
+        objcopy --strip-all --add-gnu-debuglink=bin/shape.debug bin/libshape.so
+        bin/app
+        report gmon.out
+        quiet
+        calls square@libshape.so 10
+
+        build_library bin/shape.debug "-Wl,$flag" -DVERSION=1
+        report gmon.out
+        holds '[fns("square")] == []'
+    done
+}
+
+@test "a debug file is found by build ID, under --sysroot or on --search-path" {
+    local id
+    id=$(build_id bin/libshape.so)
+    mkdir -p "root/usr/lib/debug/.build-id/${id:0:2}"
+    objcopy --only-keep-debug bin/libshape.so "root/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
+    strip bin/libshape.so
+    bin/app
+    report --sysroot=root gmon.out
+    calls square@libshape.so 10
+    rm bin/libshape.so
+    report --search-path=root/usr/lib/debug gmon.out
+    quiet
+    calls square@libshape.so 10
+}
+
+@test "a missing library is named in a warning and keeps its time as one row" {
+    bin/app burn
+    rm bin/libshape.so
+    report bin/app gmon.out
+    warned "libshape.so is missing"
+    library_is_one_row
+    calls step 10
+}
+
+@test "a rebuilt library is named in a warning, and its new symbols are not used" {
+    bin/app burn
+    build_library bin/libshape.so -DVERSION=1
+    report bin/app gmon.out
+    warned "libshape.so has changed since the run (its build ID differs)"
+    library_is_one_row
+}
+
+@test "without a build ID, a new modification time means a new build" {
+    build_library bin/libshape.so -Wl,--build-id=none
+    bin/app burn
+    report gmon.out
+    quiet
+    touch -d tomorrow bin/libshape.so
+    report gmon.out
+    warned "libshape.so has changed"
+    library_is_one_row
+
+    mkdir copies
+    cp bin/libshape.so copies
+    report --search-path=copies gmon.out
+    warned "by its name and size alone"
+    calls square 10
+}
+
+@test "a rebuilt executable gets the same warning, and no error" {
+    bin/app
+    build_app bin/app -O1 "${GMONX[@]}"
+    report bin/app gmon.out
+    warned "bin/app has changed"
+    holds '[fns("step")] == []'
+    calls area@libshape.so 10
+}
+
+@test "a moved executable is the right one, and its libraries are looked for beside it" {
+    bin/app
+    mv bin "moved ü"
+    mv "moved ü/app" "moved ü/renamed"
+    report "moved ü/renamed" gmon.out
+    quiet
+    arc step area 10
+}
+
+@test "a stripped copy of the executable is the right one, and the original lends its names" {
+    bin/app
+    strip -o copy bin/app
+    report copy gmon.out
+    quiet
+    calls step 10
+}
+
+@test "--sysroot finds a run's images where the paths now hold other builds" {
+    bin/app
+    mkdir -p "root$PWD"
+    cp -r bin "root$PWD"
+    build_library bin/libshape.so -DVERSION=1
+    rm bin/app
+    report --sysroot=root gmon.out
+    quiet
+    arc step area 10
+}
+
+@test "--search-path goes by build ID, past a namesake and on to a renamed file" {
+    bin/app
+    mkdir -p first second/deep
+    mv bin/app first
+    mv bin/libshape.so second/deep/renamed
+    build_library first/libshape.so -Dsquare=impostor
+    report --search-path=first:second gmon.out
+    quiet
+    calls step 10
+    calls square@libshape.so 10
+    report --search-path=mistyped gmon.out
+    warned "--search-path: mistyped: No such file or directory"
+}
+
+@test "a -S table reads the same with CRLF, blank lines, a byte-order mark or no last newline" {
+    bin/app
+    nm -n bin/app | sed 's/ step$/ renamed/' >plain
+    sed 's/$/\r\n/' plain >spaced
+    { printf '\357\273\277' && grep renamed plain && grep -v renamed plain | head -c -1; } >marked
+    nm -S bin/app | sed 's/ step$/ renamed/' >sized
+    local table
+    for table in plain spaced marked sized; do
+        report -S "$table" bin/app gmon.out
+        quiet
+        arc work renamed 10
+    done
+}
+
+@test "a -S table's bad lines are counted, and one without symbols is an error" {
+    bin/app
+    { nm bin/app && echo "not a symbol"; } >table
+    report -S table bin/app gmon.out
+    warned "table:$(wc -l <table): skipped 1 line"
+    refused "app.c: has no symbols" -S "$INPUTS/app.c" bin/app gmon.out
+    refused "nothing: No such file or directory" -S nothing bin/app gmon.out
+}

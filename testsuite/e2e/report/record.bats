@@ -1,0 +1,166 @@
+#!/usr/bin/env bats
+# gprofx record.
+# shellcheck disable=SC2016,SC2154 # scripts for the recorded shell; bats and helpers set variables
+
+load ../../lib/common
+load ../../lib/inputs
+
+# Built with -pg, but not linked with the runtime.
+setup_file() {
+    mkdir "$BATS_FILE_TMPDIR/bin"
+    build_library "$BATS_FILE_TMPDIR/bin/libshape.so"
+    build_app "$BATS_FILE_TMPDIR/bin/app"
+}
+
+setup() {
+    copy_fixture
+}
+
+# printed_report: runs the command that record printed into ./messages, as `report` would.
+printed_report() {
+    eval "$(grep '^    ' messages) --format=json" >report.json 2>report.err
+}
+
+@test "the whole process tree is recorded, wherever its processes work" {
+    mkdir elsewhere
+    gprofx record -o out -- sh -c 'bin/app fork; cd elsewhere; ../bin/app' 2>messages
+    printed_report
+    calls square@libshape.so 30
+    equal "$(ls elsewhere)" ""
+    contains "$(gprofx -b -p out)" " step"$'\n'
+}
+
+@test "the names are added, so the report outlives the binaries" {
+    gprofx record -- bin/app burn 2>messages
+    gprofx -b gprofx.1 >before
+    rm -r bin
+    gprofx -b gprofx.1 | diff before -
+    printed_report
+    quiet
+    arc step area 10
+}
+
+@test "a program never built with -pg gives time alone" {
+    gcc "$INPUTS/app.c" "$INPUTS/shape.c" -o plain
+    gprofx record -o out ./plain burn
+    report out
+    quiet
+    holds 'fn("burn") | .self_seconds > 0.05 and .calls == null'
+}
+
+@test "the command keeps its streams and its exit status" {
+    run -3 --separate-stderr gprofx record -o out -- sh -c 'cat; exit 3' <<<passed
+    equal "$output" passed
+}
+
+@test "a command that is killed is sealed and named, and record dies by the same signal" {
+    strace -o trace -e trace=none "$BUILD/bin/gprofx" record -o out -- bin/app kill || :
+    equal "$(tail -n 1 trace)" "+++ killed by SIGKILL +++"
+    equal "$(head -c 16 out/* | tail -c 4)" SEAL
+    rm -r bin
+    report out
+    calls step 10
+    holds '.complete == false'
+}
+
+@test "a signal sent to record reaches the command" {
+    start_holding "$GPROFX" record -o out -- \
+        bash -c 'trap "exit 42" TERM; echo ready; while read -r -t 0.05 || (($? > 128)); do :; done'
+    kill -TERM "$holder"
+    local status=0
+    wait "$holder" || status=$?
+    equal "$status" 42
+}
+
+@test "the command inherits ignored and blocked signals as it would without record" {
+    local show=(grep -E 'Sig(Ign|Blk)' /proc/self/status)
+    local setting=(env --ignore-signal=CHLD --ignore-signal=HUP --block-signal=USR1)
+    equal "$("${setting[@]}" "$GPROFX" record -- "${show[@]}")" "$("${setting[@]}" "${show[@]}")"
+}
+
+@test "a process that outlives the command keeps its live profile" {
+    mkfifo input ready
+    exec {input}<>input
+    gprofx record -o out -- sh -c 'bin/app hold work <input >ready & read -r _ <ready' \
+        2>messages 3>&- {input}>&-
+    contains "$(<messages)" "1 still being written"
+    local live
+    live=$(grep -l '^gmon.*OPEN' out/*)
+    exec {input}>&-
+    flock "$live" true
+    report out
+    calls step 20
+}
+
+@test "the user's preloads, auditors and tunables are kept" {
+    LD_PRELOAD=libm.so.6 LD_AUDIT=$LIBDIR/./libgmonx-audit.so GLIBC_TUNABLES=glibc.malloc.check=0 \
+        "$BUILD/bin/gprofx" record -- env >environment
+    grep -x 'LD_PRELOAD=libm.so.6:.*/libgmonx.so.1' environment
+    grep -x 'LD_AUDIT=.*/\./libgmonx-audit.so:.*/libgmonx-audit.so' environment
+    grep -x 'GLIBC_TUNABLES=glibc.rtld.optional_static_tls=[0-9]*:glibc.malloc.check=0' environment
+}
+
+@test "a library with much initial-exec TLS still loads" {
+    echo '__thread char big[30000]; char *get(void) { return big; }' |
+        gcc -x c - -shared -fPIC -ftls-model=initial-exec -o bin/libbig.so
+    build_app bin/app -Wl,--no-as-needed -lbig
+    gprofx record -o out -- bin/app
+    report out
+    calls step 10
+}
+
+@test "any folder name works, and the printed command quotes it" {
+    local folder
+    for folder in "it's 100%p \$(x)/a ü" -p @file diff $'line\nbreak\e'; do
+        gprofx record -o "$folder" -- bin/app 2>messages
+        printed_report
+        calls step 10
+        run -1 grep $'\e' messages
+    done
+}
+
+@test "the installed tree can be moved to a path that LD_PRELOAD cannot spell" {
+    mkdir -p "a b:c/bin" "a b:c/lib"
+    cp "$GPROFX" "a b:c/bin"
+    run -125 "a b:c/bin/gprofx" record -- bin/app
+    contains "$output" "libgmonx.so.1: No such file or directory"
+
+    cp "$LIBDIR"/libgmonx{.so.1,-audit.so} "a b:c/lib"
+    "a b:c/bin/gprofx" record -- sh -c 'bin/app; bin/app' 2>messages
+    rm -r bin
+    printed_report
+    calls step 20
+    run -1 grep missing messages report.err
+}
+
+@test "runs are not mixed silently" {
+    gprofx record -- bin/app
+    gprofx record -- bin/app work
+    report gprofx.2
+    calls step 20
+
+    gprofx record -o gprofx.2 -- bin/app work work 2>messages
+    contains "$(<messages)" "already holds 1 from other runs"
+    printed_report
+    quiet
+    calls step 30
+}
+
+@test "a command that cannot run, or bad usage, is an error that leaves no folder" {
+    run -127 gprofx record -- ./nothing
+    contains "$output" "./nothing: cannot run: No such file or directory"
+    run -126 gprofx record -- ./bin
+    run -125 gprofx record -o out
+    contains "$output" "no command"
+    run -125 gprofx record --unknown -- true
+    contains "$output" "unknown option '--unknown'"
+    run -125 gprofx record -o bin/app -- true
+    contains "$output" "bin/app: cannot write profiles in this folder"
+    equal "$(ls -d gprofx.* out 2>/dev/null)" ""
+}
+
+@test "a static program without the runtime gets a warning, not a report command" {
+    echo 'int main(void) { return 5; }' | gcc -x c - -static -o static
+    run -5 gprofx record -- ./static
+    contains "$output" "./static wrote no profile"
+}

@@ -1,0 +1,25 @@
+/* The symspec parser, under our rules and under GNU's. */
+#include "compat/gprof/quirks.h"
+#include "report/base/array.h"
+#include "report/graph/symspec.h"
+#include "report/policy.h"
+
+static void parse(const char *text, const struct policy *policy)
+{
+    const char *slash = symspec_arc_slash(text, policy);
+    struct symspec spec = symspec_parse(text, policy);
+
+    if (slash && *slash != '/')
+        abort();
+    symspec_free(&spec);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    char *text = xmemdup(bytes, size, size + 1);
+
+    parse(text, &mended_policy);
+    parse(text, &gnu_policy);
+    free(text);
+    return 0;
+}
