@@ -2,13 +2,13 @@
  * kernel module or a source line. */
 #include "report/image/nm_table.h"
 
+#include "report/base/text_file.h"
+
 #include <ctype.h>
 #include <elf.h>
 #include <errno.h>
-#include <stdio.h>
 
-#define BLANKS " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BLANKS " \t"
 
 static bool is_class(const char *word)
 {
@@ -29,7 +29,7 @@ static bool parse_hex(const char *word, uint64_t *value)
 static char *trim_name(char *rest)
 {
     char *name = rest + strspn(rest, BLANKS);
-    size_t length = strcspn(name, "\t\r\n");
+    size_t length = strcspn(name, "\t");
 
     while (length > 0 && name[length - 1] == ' ')
         length--;
@@ -62,17 +62,19 @@ static bool parse_line(char *line, struct symbol *symbol)
 bool nm_table_read(const char *path, const char *classes, splay_tree names,
                    struct symbol_table *table, struct diagnostics *diagnostics)
 {
-    FILE *file = fopen(path, "re");
-    char *line = NULL;
-    size_t capacity = 0, first_bad = 0, bad = 0;
+    struct text_file file;
+    size_t number = 1, first_bad = 0, bad = 0;
 
-    if (!file)
+    if (!text_file_read(&file, path))
         return fail(diagnostics, "%s: %s", path, strerror(errno));
-    for (size_t number = 1; getline(&line, &capacity, file) >= 0; number++) {
+    if (text_file_is_binary(&file)) {
+        free(file.bytes);
+        return fail(diagnostics, "%s: not a symbol table: it is binary, or UTF-16", path);
+    }
+    for (char *line; (line = text_file_next_line(&file)); number++) {
         struct symbol symbol = {.type = STT_FUNC, .in_code = true};
-        size_t mark = strlen(BYTE_ORDER_MARK);
 
-        if (!parse_line(line + (strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? mark : 0), &symbol)) {
+        if (!parse_line(line, &symbol)) {
             first_bad = bad++ ? first_bad : number;
         } else if (symbol.nm_class && strchr(classes, symbol.nm_class)) {
             symbol.name = text_map_intern(names, symbol.name);
@@ -82,13 +84,8 @@ bool nm_table_read(const char *path, const char *classes, splay_tree names,
             *ARRAY_PUSH(table->symbols, table->count, table->capacity) = symbol;
         }
     }
-
-    int error = ferror(file) ? errno : 0;
-    free(line);
-    fclose(file);
+    free(file.bytes);
     table->source = SYMBOLS_EXTERNAL;
-    if (error)
-        return fail(diagnostics, "%s: %s", path, strerror(error));
     if (table->count == 0)
         return fail(diagnostics, "%s: has no symbols: no line reads `ADDRESS T NAME`, as nm's do",
                     path);
