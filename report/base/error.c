@@ -4,6 +4,18 @@
 #include "report/base/array.h"
 
 #include <stdarg.h>
+#include <stdio.h>
+
+/* Not libiberty's xvasprintf, which does not know %zu and loses its place among the arguments. */
+__attribute__((format(printf, 1, 0))) static char *format_message(const char *format,
+                                                                  va_list arguments)
+{
+    char *message;
+
+    if (vasprintf(&message, format, arguments) < 0)
+        xmalloc_failed(strlen(format));
+    return message;
+}
 
 bool fail(struct diagnostics *diagnostics, const char *format, ...)
 {
@@ -11,7 +23,7 @@ bool fail(struct diagnostics *diagnostics, const char *format, ...)
 
     va_start(arguments, format);
     if (!diagnostics->error)
-        diagnostics->error = xvasprintf(format, arguments);
+        diagnostics->error = format_message(format, arguments);
     va_end(arguments);
     return false;
 }
@@ -22,7 +34,7 @@ void warning(struct diagnostics *diagnostics, const char *format, ...)
 
     va_start(arguments, format);
     *ARRAY_PUSH(diagnostics->warnings, diagnostics->warning_count, diagnostics->warning_capacity) =
-        xvasprintf(format, arguments);
+        format_message(format, arguments);
     va_end(arguments);
 }
 
