@@ -49,9 +49,10 @@ setup() {
 
 @test "goals beside deps wait for it, even under -j and with no compiler yet" {
     stand_in apt-get "sleep 0.2; ln -sf '$(command -v gcc)' '$PWD/bin/late-cc'"
-    run -0 in_tree "$ROOT" -j4 deps "$PWD/out/lib/libgmonx.a" BUILD="$PWD/out" CC=late-cc
+    run -0 in_tree "$ROOT" -j4 deps "$PWD/out/lib/libgmonx-audit.so" BUILD="$PWD/out" CC=late-cc
     [[ $output != *"late-cc: "* ]]
-    contains "$(nm out/lib/libgmonx.a)" " T _mcount"
+    contains "$output" "-Imcount/arch/$(uname -m) "
+    contains "$(nm -D out/lib/libgmonx-audit.so)" " T la_objopen"
 }
 
 @test "a failed installation stops the other goals" {

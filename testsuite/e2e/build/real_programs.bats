@@ -14,7 +14,8 @@ setup_file() {
 # same_counts_as_uftrace PROGRAM FUNCTIONS: the program calls at least this many functions.
 same_counts_as_uftrace() {
     uftrace record --no-libcall --no-event --no-pager -d trace "$BENCH/glibc/$1" 1
-    uftrace report --no-pager --demangle=no -f call -d trace |
+    # Of gcc's two names for one function, uftrace may take the alias.
+    uftrace report --no-pager --demangle=no -f call -d trace | sed 's/\.localalias$//' |
         awk 'NR > 2 { calls[$2] += $1 } END { for (name in calls) print name, calls[name] }' |
         sort >theirs.txt
     (($(wc -l <theirs.txt) >= $2))
