@@ -9,7 +9,7 @@ build=(gcc libc6-dev binutils binutils-dev libiberty-dev libdw-dev libelf-dev li
 sanitizers=(clang 'libclang-rt-dev|libclang-common-14-dev' llvm libcmocka-dev)
 real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev)
 browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
-check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}"
+check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
     bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace valgrind golang-go graphviz
     openmpi-bin libopenmpi-dev pkg-config cmake meson ninja-build python3-dev python3-setuptools
     bash-completion qemu-user {gcc,g++}-aarch64-linux-gnu libc6-dev-arm64-cross

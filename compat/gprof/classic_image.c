@@ -12,7 +12,7 @@
 
 #define BIN_BYTES 2
 #define FINEST_RATE 1000
-#define WIDEST_GAP 4096          /* of empty bins within one histogram */
+#define WIDEST_GAP 4096           /* of empty bins within one histogram */
 #define WIDEST_RANGE (1ULL << 28) /* of the one histogram that BSD's formats have */
 
 struct times {
@@ -165,7 +165,8 @@ static bool add_time(struct profile *file, const struct profile *profile, uint32
         ARRAY_PUSH(times.items, times.count, times.capacity)->address =
             code ? code->text.start - code->text.start % BIN_BYTES : 0;
 
-    bool fits = !bsd || times.items[times.count - 1].address - times.items[0].address < WIDEST_RANGE;
+    bool fits =
+        !bsd || times.items[times.count - 1].address - times.items[0].address < WIDEST_RANGE;
     if (fits)
         add_histograms(file, &times, bsd ? BSD_RATE : choose_rate(&times),
                        bsd ? UINT64_MAX : WIDEST_GAP);
@@ -233,8 +234,9 @@ bool classic_write_image(FILE *out, const struct profile *profile, struct image_
     }
     add_arcs(file, profile, image, diagnostics);
 
-    bool written = add_time(file, profile, image, image_set_get(images, image), format, diagnostics) &&
-                   classic_write(out, path, file, format, diagnostics);
+    bool written =
+        add_time(file, profile, image, image_set_get(images, image), format, diagnostics) &&
+        classic_write(out, path, file, format, diagnostics);
     profile_free(file);
     return written;
 }

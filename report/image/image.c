@@ -157,7 +157,9 @@ static struct symbol carried_symbol(const struct profile_symbol *carried)
         .unit = carried->unit,
         .type = STT_FUNC,
         .binding = local ? STB_LOCAL : STB_GLOBAL,
-        .nm_class = carried->flags & GMONFMT_SYMBOL_PLT ? 'P' : local ? 't' : 'T',
+        .nm_class = carried->flags & GMONFMT_SYMBOL_PLT ? 'P'
+                    : local                             ? 't'
+                                                        : 'T',
         .in_code = true,
     };
 }

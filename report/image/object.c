@@ -125,14 +125,18 @@ static Elf_Scn *find_section(const struct object *object, uint32_t type, GElf_Sh
     return NULL;
 }
 
-static uint64_t lowest_address(const struct object *object)
+static void read_segments(struct object *object)
 {
     GElf_Phdr segment;
 
-    for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD)
-            return segment.p_vaddr;
-    return 0;
+    object->base = UINT64_MAX;
+    for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && segment.p_vaddr < object->base)
+            object->base = segment.p_vaddr;
+        if (segment.p_type == PT_TLS)
+            object->tls_size = segment.p_memsz + segment.p_align;
+        object->has_interpreter |= segment.p_type == PT_INTERP;
+    }
 }
 
 static bool describe(struct object *object)
@@ -152,7 +156,7 @@ static bool describe(struct object *object)
         object->build_id = hex_encode(file->build_id->data, file->build_id->size);
     object->debug_link = bfd_get_debug_link_info(file, &crc);
     object->debug_link_crc = crc;
-    object->base = lowest_address(object);
+    read_segments(object);
     object->has_symtab = find_section(object, SHT_SYMTAB, &symtab) != NULL;
     bfd_close(file);
     return true;

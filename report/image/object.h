@@ -13,10 +13,11 @@ struct object {
     char *build_id;   /* lower-case hex, or NULL */
     char *debug_link; /* the name of its separate debug file, or NULL */
     uint32_t debug_link_crc;
-    uint64_t base; /* the lowest address that is loaded */
+    uint64_t base;     /* the lowest address that is loaded */
+    uint64_t tls_size; /* with room to align it */
     struct image_code code;
     struct code_range descriptors; /* .opd, on ppc64 ELFv1 */
-    bool has_symtab, has_lines;
+    bool has_symtab, has_lines, has_interpreter;
     Elf *elf;
     struct bfd_lines *bfd_lines;
     splay_tree names; /* owns the symbol names that the file does not hold */

@@ -3,17 +3,16 @@
 #include "report/record/launch.h"
 
 #include "report/base/array.h"
+#include "report/record/static_tls.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <unistd.h>
 
 #define RUNTIME "libgmonx.so.1"
 #define AUDIT_HOOK "libgmonx-audit.so"
-
-/* With an auditor present, libraries' initial-exec TLS must fit in this reserve. */
-#define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls=65536"
 
 struct libraries {
     char *folder; /* as the dynamic loader can read it */
@@ -62,8 +61,8 @@ static bool find_libraries(struct libraries *libraries, struct diagnostics *diag
 
 static void set_joined(const char *variable, const char *first, const char *second)
 {
-    char *value = concat(first ?: "", first && *first && second && *second ? ":" : "", second ?: "",
-                         NULL);
+    char *value =
+        concat(first ?: "", first && *first && second && *second ? ":" : "", second ?: "", NULL);
 
     setenv(variable, value, true);
     free(value);
@@ -80,11 +79,16 @@ static void add_library(const char *variable, const char *folder, const char *na
 }
 
 /* The user's libraries stay first, and the user's settings, where the last one counts, last. */
-static void set_environment(const char *library_folder, const char *pattern, const char *run)
+static void set_environment(char **command, const char *library_folder, const char *pattern,
+                            const char *run)
 {
+    char *tunable =
+        xasprintf("glibc.rtld.optional_static_tls=%" PRIu64, static_tls_reserve(command));
+
     add_library("LD_PRELOAD", library_folder, RUNTIME);
     add_library("LD_AUDIT", library_folder, AUDIT_HOOK);
-    set_joined("GLIBC_TUNABLES", STATIC_TLS_TUNABLE, getenv("GLIBC_TUNABLES"));
+    set_joined("GLIBC_TUNABLES", tunable, getenv("GLIBC_TUNABLES"));
+    free(tunable);
     /* Otherwise a program built with AddressSanitizer refuses to start after any preload. */
     set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
     setenv("GMONX_OUT", pattern, true);
@@ -143,8 +147,7 @@ static _Noreturn void become(char **command, int failure)
     _exit(write(failure, &error, sizeof error) < 0);
 }
 
-static int run_child(char **command, const char *library_folder, const char *pattern,
-                     const char *run, int *error)
+static int run_child(char **command, int *error)
 {
     struct signal_state signals;
     int status = STATUS_OWN_FAILURE, failure[2];
@@ -157,7 +160,6 @@ static int run_child(char **command, const char *library_folder, const char *pat
 
     pid_t child = fork();
     if (child == 0) {
-        set_environment(library_folder, pattern, run);
         release_signals(&signals);
         become(command, failure[1]);
     }
@@ -179,8 +181,10 @@ int launch(char **command, const char *pattern, const char *run, struct diagnost
     struct libraries libraries;
     int status = STATUS_OWN_FAILURE, error = 0;
 
-    if (find_libraries(&libraries, diagnostics))
-        status = run_child(command, libraries.folder, pattern, run, &error);
+    if (find_libraries(&libraries, diagnostics)) {
+        set_environment(command, libraries.folder, pattern, run);
+        status = run_child(command, &error);
+    }
     if (error)
         fail(diagnostics, "%s: cannot run: %s", command[0], strerror(error));
     if (libraries.fd >= 0)

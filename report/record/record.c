@@ -41,7 +41,8 @@ static bool parse(struct recording *recording, char **words)
             return recording->help = true;
         if (option != 'o')
             return fail(recording->diagnostics, "record: %s '%s'; usage: " USAGE,
-                        option == ':' ? "a folder must follow" : "unknown option", words[optind - 1]);
+                        option == ':' ? "a folder must follow" : "unknown option",
+                        words[optind - 1]);
         free(recording->folder);
         recording->folder = xstrdup(optarg);
     }
@@ -152,7 +153,8 @@ static void print_quoted(const char *word)
 /* An operand such as "-p", "@file" or "diff" would mean something else. */
 static void print_report_command(const struct recording *recording, const char *self)
 {
-    fprintf(stderr, "gprofx: recorded %zu profile%s", recording->own, recording->own == 1 ? "" : "s");
+    fprintf(stderr, "gprofx: recorded %zu profile%s", recording->own,
+            recording->own == 1 ? "" : "s");
     if (recording->running > 0)
         fprintf(stderr, ", %zu still being written", recording->running);
     if (recording->foreign > 0)

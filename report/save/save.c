@@ -48,7 +48,8 @@ static void choose_names(struct saver *saver)
     for (size_t i = 0; i < profile->node_count; i++)
         want(saver, profile->nodes[i].at);
     for (size_t i = 0; i < saver->classic_time_count; i++)
-        want(saver, (struct location){profile->histograms[0].image, saver->classic_times[i].address});
+        want(saver,
+             (struct location){profile->histograms[0].image, saver->classic_times[i].address});
 }
 
 static void write_body(struct saver *saver, struct gmonfmt_body body)
@@ -72,7 +73,8 @@ static void write_classic_process(struct saver *saver)
         thread.hits += saver->classic_times[i].hits;
     }
     process.cpu_ns = thread.cpu_ns = thread.sampled_ns;
-    write_body(saver, gmonfmt_process_body(&process, "", profile->images[profile->executable].path));
+    write_body(saver,
+               gmonfmt_process_body(&process, "", profile->images[profile->executable].path));
     write_body(saver, gmonfmt_thread_body(&thread));
     for (size_t i = 0; i < saver->classic_time_count; i++) {
         const struct function_time *time = &saver->classic_times[i];
@@ -252,8 +254,8 @@ bool profile_save(FILE *out, const struct profile *profile, struct image_set *im
                 profile->sources[0].path);
 
     struct own_names own = {images, XCNEWVEC(struct names *, profile->image_count)};
-    int error = profile_save_named(fileno(out), profile,
-                                   &(struct name_source){own_names_of, &own, false});
+    int error =
+        profile_save_named(fileno(out), profile, &(struct name_source){own_names_of, &own, false});
     for (size_t i = 0; i < profile->image_count; i++)
         names_free(own.names[i]);
     free(own.names);

@@ -22,8 +22,10 @@ static void read_and_merge(const struct classic_input *input)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     for (uint8_t pointer_size = 4; pointer_size <= 8; pointer_size += 4) {
-        read_and_merge(&(struct classic_input){"file", bytes, size, CLASSIC_AUTO, pointer_size, false});
-        read_and_merge(&(struct classic_input){"file", bytes, size, CLASSIC_AUTO, pointer_size, true});
+        read_and_merge(
+            &(struct classic_input){"file", bytes, size, CLASSIC_AUTO, pointer_size, false});
+        read_and_merge(
+            &(struct classic_input){"file", bytes, size, CLASSIC_AUTO, pointer_size, true});
     }
     return 0;
 }

@@ -44,7 +44,8 @@ static void end_record(struct draft *draft)
 }
 
 #define RECORD(draft, tag, sizes, ...)                                                             \
-    ((draft)->record = (draft)->size, PUT(draft, "44" sizes, tag, 0, __VA_ARGS__), end_record(draft))
+    ((draft)->record = (draft)->size, PUT(draft, "44" sizes, tag, 0, __VA_ARGS__),                 \
+     end_record(draft))
 
 static void begin(struct draft *draft, bool big_endian)
 {
@@ -242,7 +243,8 @@ int main(void)
         cmocka_unit_test(every_cut_is_rejected),
         cmocka_unit_test(every_flipped_bit_of_a_sealed_file_is_rejected),
         cmocka_unit_test(either_byte_order_reads_the_same_and_unknown_tags_are_skipped),
-        cmocka_unit_test(what_names_a_record_not_yet_written_is_lost_if_open_and_an_error_if_sealed),
+        cmocka_unit_test(
+            what_names_a_record_not_yet_written_is_lost_if_open_and_an_error_if_sealed),
         cmocka_unit_test(faults_of_structure_are_errors_with_offset_and_cause),
     };
 

@@ -85,7 +85,7 @@ printed_report() {
         2>messages 3>&- {input}>&-
     contains "$(<messages)" "1 still being written"
     local live
-    live=$(grep -l '^gmon.*OPEN' out/*)
+    live=$(grep -l OPEN out/*)
     exec {input}>&-
     flock "$live" true
     report out
@@ -104,9 +104,21 @@ printed_report() {
     echo '__thread char big[30000]; char *get(void) { return big; }' |
         gcc -x c - -shared -fPIC -ftls-model=initial-exec -o bin/libbig.so
     build_app bin/app -Wl,--no-as-needed -lbig
-    gprofx record -o out -- bin/app
+    gprofx record -o out -- env bin/app
     report out
     calls step 10
+}
+
+@test "jemalloc loads in a program that the command does not name" {
+    build_app bin/app -Wl,--no-as-needed -ljemalloc
+    gprofx record -o out -- sh -c 'bin/app work'
+    report out
+    calls step 20
+}
+
+@test "a thread on the smallest stack still starts" {
+    gcc -pthread "$INPUTS/small_stack.c" -o small_stack
+    gprofx record -- ./small_stack
 }
 
 @test "any folder name works, and the printed command quotes it" {
