@@ -31,12 +31,24 @@ static size_t bytes_for(size_t slots)
     return (bytes + CPU_LARGEST_PAGE - 1) / CPU_LARGEST_PAGE * CPU_LARGEST_PAGE;
 }
 
+static struct arc_slot *slot_at(struct arc_table *table, uintptr_t hash)
+{
+    return &table->slots[(hash & table->mask) / ARC_SLOT_SIZE];
+}
+
+static bool is_another(const struct arc_slot *slot, uintptr_t caller, uintptr_t callee)
+{
+    return slot->callee && (slot->callee != callee || slot->caller != caller);
+}
+
 /* The key's slot or a free one; NULL rather than the very last, which must stay free. */
 static struct arc_slot *probe(struct arc_table *table, uintptr_t caller, uintptr_t callee)
 {
-    struct arc_slot *slot = &table->slots[(caller * callee & table->mask) / ARC_SLOT_SIZE];
+    struct arc_slot *slot = slot_at(table, caller << ARC_SITE_SHIFT);
 
-    while (slot->callee && (slot->callee != callee || slot->caller != caller))
+    if (is_another(slot, caller, callee))
+        slot = slot_at(table, caller * callee);
+    while (is_another(slot, caller, callee))
         slot++;
     return slot < table->slots + slot_count(table) + SPARE_SLOTS - 1 ? slot : NULL;
 }

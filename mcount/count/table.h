@@ -14,6 +14,7 @@
 #define ARC_SLOT_COUNTER 16
 #define ARC_SLOT_STAMP 24
 #define ARC_SLOT_SIZE 32
+#define ARC_SITE_SHIFT 3 /* a slot for every four bytes of code */
 
 #ifndef __ASSEMBLER__
 
@@ -27,8 +28,10 @@ struct arc_slot {
     int64_t stamp; /* see generation.h */
 };
 
-/* Probing starts at byte offset (caller * callee) & mask, and goes up to the first free slot.
- * There are spare slots past the mask, so it never wraps. */
+/* The first probe is at byte offset (caller << ARC_SITE_SHIFT) & mask, so that calls which stand
+ * together in the code share cache lines and pages here. That is no use to a site with many
+ * callees, so probing goes on from (caller * callee) & mask up to the first free slot. There are
+ * spare slots past the mask, so it never wraps. */
 struct arc_table {
     uint64_t mask;
     size_t used;

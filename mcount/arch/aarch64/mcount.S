@@ -18,6 +18,13 @@
     .cfi_restore x30
 .endm
 
+/* Compares the arc with the slot at x15, and leaves the slot's callee in x11. */
+.macro COMPARE_SLOT
+    ldp     x11, x12, [x15, #ARC_TABLE_SLOTS + ARC_SLOT_CALLEE]
+    cmp     x11, x1
+    ccmp    x12, x0, #0, eq
+.endm
+
     .text
     .hidden generation, detours, guest, process_count_call
     .hidden cpu_mcount, cpu_fentry, cpu_mcount_slowly, cpu_fentry_slowly, cpu_signal_entry
@@ -39,15 +46,12 @@ cpu_fentry:
     adrp    x11, :gottprel:guest
     ldr     x11, [x11, #:gottprel_lo12:guest]
     ldr     x10, [x10, x11]
-    mul     x11, x0, x1
-    ldr     x12, [x10, #ARC_TABLE_MASK]
-    and     x11, x11, x12
-    add     x10, x10, x11
-1:  ldp     x11, x12, [x10, #ARC_TABLE_SLOTS + ARC_SLOT_CALLEE]
-    cmp     x11, x1
-    ccmp    x12, x0, #0, eq
+    ldr     x14, [x10, #ARC_TABLE_MASK]
+    and     x15, x14, x0, lsl #ARC_SITE_SHIFT
+    add     x15, x10, x15
+    COMPARE_SLOT
     b.ne    3f
-    ldp     x11, x12, [x10, #ARC_TABLE_SLOTS + ARC_SLOT_COUNTER]
+1:  ldp     x11, x12, [x15, #ARC_TABLE_SLOTS + ARC_SLOT_COUNTER]
     cmp     x12, x9
     b.lo    6f
     /* No other thread writes here, but a signal handler might between a plain load and store.
@@ -57,8 +61,13 @@ cpu_fentry:
     stxr    w13, x12, [x11]
     cbnz    w13, 2b
     ret
-3:  add     x10, x10, #ARC_SLOT_SIZE
-    cbnz    x11, 1b
+3:  mul     x15, x0, x1
+    and     x15, x15, x14
+    add     x15, x10, x15
+7:  COMPARE_SLOT
+    b.eq    1b
+    add     x15, x15, #ARC_SLOT_SIZE
+    cbnz    x11, 7b
     b       6f
 4:  b.ne    5f
     adrp    x16, detours + DETOUR_MCOUNT

@@ -15,31 +15,45 @@
 #define SAVED_RAX -8(%rsp)
 #define SAVED_RCX -16(%rsp)
 
-/* Counts the arc and returns, or jumps to `miss`. Expects rax and rcx to be saved. */
-.macro COUNT caller, miss
+/* Turns the hash in rax into the address of a slot, less ARC_TABLE_SLOTS. */
+.macro FIND_SLOT
     mov     guest@gottpoff(%rip), %rcx
-    mov     (%rsp), %rax
     mov     %fs:(%rcx), %rcx
-    imul    \caller, %rax
     and     ARC_TABLE_MASK(%rcx), %rax
     add     %rcx, %rax
-1:  mov     (%rsp), %rcx
+.endm
+
+/* Counts the arc and returns if that slot is its own and current; else jumps. */
+.macro TRY_SLOT caller, other, stale
+    mov     (%rsp), %rcx
     cmp     %rcx, ARC_TABLE_SLOTS + ARC_SLOT_CALLEE(%rax)
-    jne     2f
+    jne     \other
     mov     \caller, %rcx
     cmp     %rcx, ARC_TABLE_SLOTS + ARC_SLOT_CALLER(%rax)
-    jne     2f
+    jne     \other
     mov     ARC_TABLE_SLOTS + ARC_SLOT_COUNTER(%rax), %rcx
     mov     ARC_TABLE_SLOTS + ARC_SLOT_STAMP(%rax), %rax
     cmp     generation(%rip), %rax
-    jb      \miss
+    jb      \stale
     incq    (%rcx)
     mov     SAVED_RAX, %rax
     mov     SAVED_RCX, %rcx
     ret
-2:  add     $ARC_SLOT_SIZE, %rax
+.endm
+
+/* Counts the arc and returns, or jumps to `miss`. Expects rax and rcx to be saved. */
+.macro COUNT caller, miss
+    mov     \caller, %rax
+    shl     $ARC_SITE_SHIFT, %rax
+    FIND_SLOT
+    TRY_SLOT \caller, 1f, \miss
+1:  mov     (%rsp), %rax
+    imul    \caller, %rax
+    FIND_SLOT
+2:  TRY_SLOT \caller, 6f, \miss
+6:  add     $ARC_SLOT_SIZE, %rax
     cmpq    $0, ARC_TABLE_SLOTS + ARC_SLOT_CALLEE - ARC_SLOT_SIZE(%rax)
-    jne     1b
+    jne     2b
     jmp     \miss
 .endm
 
