@@ -48,7 +48,7 @@ static bool grow(struct map *map)
     struct map larger = {.capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY,
                          .count = map->count};
 
-    larger.entries = sys_allocate(larger.capacity * sizeof *larger.entries);
+    larger.entries = sys_allocate_table(larger.capacity * sizeof *larger.entries);
     if (!larger.entries)
         return false;
     for (size_t i = 0; i < map->capacity; i++)

@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#define HUGE_PAGE ((size_t)2 << 20)
+
 void *sys_map(void *address, size_t size, int protection, int flags, int fd, uint64_t offset)
 {
     long result = SYS(mmap, address, size, protection, flags, fd, offset);
@@ -14,6 +16,17 @@ void *sys_map(void *address, size_t size, int protection, int flags, int fd, uin
 void *sys_allocate(size_t size)
 {
     return sys_map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+void *sys_allocate_table(size_t size)
+{
+    char *table = sys_allocate(size);
+
+    if (table && size >= HUGE_PAGE)
+        SYS(madvise, table, size, MADV_HUGEPAGE);
+    for (size_t offset = 0; table && offset < size; offset += SMALLEST_PAGE)
+        ((volatile char *)table)[offset] = 0;
+    return table;
 }
 
 /* The kernel reads the set before it rejects the meaningless first argument. Unlike

@@ -43,6 +43,10 @@ void *sys_map(void *address, size_t size, int protection, int flags, int fd, uin
 /* Zeroed pages that cost nothing until touched, or NULL. */
 void *sys_allocate(size_t size);
 
+/* The same for a hash table, whose pages will all be touched, and read before they are written:
+ * one at a time, each would fault twice. */
+void *sys_allocate_table(size_t size);
+
 /* Whether the bytes can be read without a fault. */
 bool sys_readable(uintptr_t address, size_t size);
 

@@ -84,7 +84,7 @@ static bool replace(struct arc_table **place, int64_t oldest)
     struct arc_table *old = *place;
     bool sweep = old && count_current(old, oldest) < old->used / 2;
     size_t slots = !old ? FIRST_SLOTS : slot_count(old) * (sweep ? 1 : 2);
-    struct arc_table *table = sweep && old->twin ? old->twin : sys_allocate(bytes_for(slots));
+    struct arc_table *table = sweep && old->twin ? old->twin : sys_allocate_table(bytes_for(slots));
 
     if (!table)
         return false;

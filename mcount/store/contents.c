@@ -43,19 +43,19 @@ static void write_arc(struct gmonfmt_writer *writer, struct gmonfmt_arc arc, uin
 }
 
 /* Each thread has its own entry for an arc; the file gets their sum, memory permitting. */
-static void write_arcs(struct gmonfmt_writer *writer)
+static void write_arcs(struct gmonfmt_writer *writer, size_t threads)
 {
     struct map sums = {0};
 
     for (struct arc_cursor cursor = {0}; next_arc(&cursor);) {
-        uint64_t *sum = map_at(&sums, arc_key(cursor.arc));
+        uint64_t *sum = threads > 1 ? map_at(&sums, arc_key(cursor.arc)) : NULL;
 
         if (sum)
             *sum += cursor.calls;
         else
             write_arc(writer, *cursor.arc, cursor.calls);
     }
-    for (struct arc_cursor cursor = {0}; next_arc(&cursor);) {
+    for (struct arc_cursor cursor = {0}; sums.count && next_arc(&cursor);) {
         uint64_t *sum = map_at(&sums, arc_key(cursor.arc));
 
         if (sum && *sum) {
@@ -81,11 +81,13 @@ static void write_process(struct gmonfmt_writer *writer, const struct arena_reco
 int contents_seal(int fd, enum gmonfmt_ending ending)
 {
     static struct gmonfmt_writer writer;
+    size_t threads = 0;
 
     gmonfmt_writer_begin(&writer, fd, CPU_MACHINE, sizeof(void *));
     for (struct arena_record record = {0}; arena_next(&record);) {
         const struct gmonfmt_sample *sample = record.body;
 
+        threads += record.tag == GMONFMT_THREAD;
         if (record.tag == GMONFMT_PROCESS)
             write_process(&writer, &record, ending);
         else if (record.tag == GMONFMT_NODES)
@@ -97,7 +99,7 @@ int contents_seal(int fd, enum gmonfmt_ending ending)
             gmonfmt_write_record(&writer,
                                  &(struct gmonfmt_body){record.tag, {{record.body, record.size}}});
     }
-    write_arcs(&writer);
+    write_arcs(&writer, threads);
 
     int error = gmonfmt_writer_seal(&writer);
 

@@ -61,7 +61,8 @@ cpu_fentry:
     stxr    w13, x12, [x11]
     cbnz    w13, 2b
     ret
-3:  mul     x15, x0, x1
+3:  cbz     x11, 6f
+    mul     x15, x0, x1
     and     x15, x15, x14
     add     x15, x10, x15
 7:  COMPARE_SLOT

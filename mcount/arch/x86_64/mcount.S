@@ -47,7 +47,9 @@
     shl     $ARC_SITE_SHIFT, %rax
     FIND_SLOT
     TRY_SLOT \caller, 1f, \miss
-1:  mov     (%rsp), %rax
+1:  cmpq    $0, ARC_TABLE_SLOTS + ARC_SLOT_CALLEE(%rax)
+    je      \miss
+    mov     (%rsp), %rax
     imul    \caller, %rax
     FIND_SLOT
 2:  TRY_SLOT \caller, 6f, \miss
