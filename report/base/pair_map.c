@@ -10,12 +10,23 @@ static size_t capacity(const struct pair_map *map)
     return ((size_t)1 << map->bits) / 2;
 }
 
+static uint64_t pack(uint32_t first, uint32_t second)
+{
+    return (uint64_t)first << 32 | second;
+}
+
+static size_t home_slot(const struct pair_map *map, uint64_t pair)
+{
+    uint64_t mixed = pair * GOLDEN_RATIO;
+
+    return (mixed ^ mixed >> 32) * GOLDEN_RATIO >> (64 - map->bits);
+}
+
 /* The slot that holds the pair, or the empty one where it belongs. */
 static uint32_t *find_slot(const struct pair_map *map, uint64_t pair)
 {
     size_t mask = ((size_t)1 << map->bits) - 1;
-    uint64_t mixed = pair * GOLDEN_RATIO;
-    size_t slot = (mixed ^ mixed >> 32) * GOLDEN_RATIO >> (64 - map->bits);
+    size_t slot = home_slot(map, pair);
 
     while (map->slots[slot] && map->pairs[map->slots[slot] - 1] != pair)
         slot = (slot + 1) & mask;
@@ -37,7 +48,7 @@ void pair_map_reserve(struct pair_map *map, size_t count)
 
 uint32_t pair_map_add(struct pair_map *map, uint32_t first, uint32_t second)
 {
-    uint64_t pair = (uint64_t)first << 32 | second;
+    uint64_t pair = pack(first, second);
 
     pair_map_reserve(map, map->count + 1);
     uint32_t *slot = find_slot(map, pair);
@@ -46,6 +57,11 @@ uint32_t pair_map_add(struct pair_map *map, uint32_t first, uint32_t second)
         *slot = (uint32_t)map->count;
     }
     return *slot - 1;
+}
+
+void pair_map_prefetch(const struct pair_map *map, uint32_t first, uint32_t second)
+{
+    __builtin_prefetch(&map->slots[home_slot(map, pack(first, second))]);
 }
 
 void pair_map_free(struct pair_map *map)

@@ -22,6 +22,9 @@ void pair_map_reserve(struct pair_map *map, size_t count);
 /* The pair's number. A new pair gets the `count` that the map had before the call. */
 uint32_t pair_map_add(struct pair_map *map, uint32_t first, uint32_t second);
 
+/* Starts to fetch what adding the pair will read. The map must have room. */
+void pair_map_prefetch(const struct pair_map *map, uint32_t first, uint32_t second);
+
 void pair_map_free(struct pair_map *map);
 
 #endif

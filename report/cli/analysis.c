@@ -4,6 +4,7 @@
 #include "report/graph/notes.h"
 #include "report/policy.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,6 +53,15 @@ void analysis_build_graph(struct analysis *analysis)
     analysis->graph = graph_build(analysis->profile, analysis->images, analysis->policy,
                                   &analysis->options->graph, analysis->diagnostics);
     graph_warn_of_uncounted_images(analysis->graph, analysis->diagnostics);
+}
+
+void analysis_drop_arcs(struct analysis *analysis)
+{
+    if (analysis->options->text.reports_on & REPORT_SUM)
+        return;
+    free(analysis->profile->arcs);
+    analysis->profile->arcs = NULL;
+    analysis->profile->arc_count = 0;
 }
 
 static bool is_file(const char *path, const struct stat *file)

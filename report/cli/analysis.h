@@ -25,6 +25,10 @@ bool analysis_load(struct analysis *analysis, char *const *operands, size_t oper
 /* The options must be finished. */
 void analysis_build_graph(struct analysis *analysis);
 
+/* Frees the profile's arcs, which a large graph's report would otherwise carry twice. They stay
+ * if -s is to write them. */
+void analysis_drop_arcs(struct analysis *analysis);
+
 /* Fails if the path is one of the files that were read. Profiles may be exempt. */
 bool analysis_spares(const struct analysis *analysis, const char *path, bool may_replace_profile);
 

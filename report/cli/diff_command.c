@@ -33,6 +33,7 @@ static bool analyse(struct analysis *analysis, char *const *operand)
         !analysis_spares(analysis, analysis->options->output, false))
         return false;
     analysis_build_graph(analysis);
+    graph_add_totals(analysis->graph);
     graph_note_losses(analysis->graph, &notes);
     for (size_t i = 0; i < notes.warning_count; i++)
         warning(analysis->diagnostics, "%s: %s", *operand, notes.warnings[i]);

@@ -27,12 +27,15 @@ static bool write_text(FILE *out, struct analysis *analysis)
     /* Scripts written for gprof expect its first line first. */
     options->text.summary = analysis->profile->process_count && !options->compat;
     analysis_build_graph(analysis);
+    analysis_drop_arcs(analysis);
     return text_write(out, analysis->graph, &options->text, analysis->diagnostics);
 }
 
 static bool write_json(FILE *out, struct analysis *analysis)
 {
     analysis_build_graph(analysis);
+    analysis_drop_arcs(analysis);
+    graph_add_totals(analysis->graph);
     graph_note_losses(analysis->graph, analysis->diagnostics);
     json_write(out, analysis->graph);
     return true;
@@ -57,6 +60,7 @@ static bool write_sliced(FILE *out, struct analysis *analysis, const struct form
                                         options->focus.count, options->hide.count};
 
     analysis_build_graph(analysis);
+    graph_add_totals(analysis->graph);
     graph_note_losses(analysis->graph, analysis->diagnostics);
 
     struct slice *slice = slice_create(analysis->graph, &specs, analysis->diagnostics);

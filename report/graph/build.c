@@ -1,17 +1,16 @@
-/* Builds the graph in order: rows, counted arcs, frames, cycles, and last the totals. */
+/* Builds the graph in order: rows, counted arcs, frames, and last the cycles. */
 #include "report/graph/build.h"
 
 #include "report/base/array.h"
 #include "report/graph/builder.h"
 #include "report/graph/code_map.h"
 #include "report/graph/cycles.h"
-#include "report/graph/timing.h"
 #include "report/policy.h"
 
 #include <math.h>
 
 struct arc_ends {
-    const struct span *caller, *callee;
+    const uint32_t *caller, *callee;
 };
 
 /* Samples without any rate keep their shares, and last no time. */
@@ -54,7 +53,7 @@ static bool is_profiled_code(const struct graph *graph, uint32_t image)
            image_is_instrumented(image_set_get(graph->image_set, image));
 }
 
-/* Makes the rows, and returns the spans at the ends of each of the profile's arcs. */
+/* Makes the rows, and returns those at the ends of each of the profile's arcs. */
 static struct arc_ends *make_functions(struct graph *graph, bool unused_too)
 {
     const struct profile *profile = graph->profile;
@@ -88,68 +87,48 @@ uint32_t builder_arc(struct builder *builder, uint32_t caller, uint32_t callee)
 static void add_counted_arcs(struct builder *builder, const struct arc_ends *ends)
 {
     struct graph *graph = builder->graph;
+    size_t count = graph->profile->arc_count;
 
-    pair_map_reserve(&builder->arcs, graph->profile->arc_count);
-    for (size_t i = 0; i < graph->profile->arc_count; i++) {
-        uint32_t caller = ends[i].caller->function, callee = ends[i].callee->function;
-        uint64_t count = graph->profile->arcs[i].count;
+    pair_map_reserve(&builder->arcs, count);
+    builder->arc_capacity = count;
+    graph->arcs = XNEWVEC(struct arc, count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t caller = *ends[i].caller, callee = *ends[i].callee;
 
+        if (i + LOOK_AHEAD < count)
+            pair_map_prefetch(&builder->arcs, *ends[i + LOOK_AHEAD].caller,
+                              *ends[i + LOOK_AHEAD].callee);
         if (caller == NO_INDEX || callee == NO_INDEX ||
             !arc_filter_keeps(builder->filter, caller, callee))
             continue;
         uint32_t index = builder_arc(builder, caller, callee);
-        graph->arcs[index].calls += count;
-        graph->arcs[index].counted |= count > 0;
-        graph->functions[callee].calls += count;
-        graph->functions[callee].counted |= count > 0;
-        if (caller == callee)
-            graph->functions[callee].self_calls += count;
+        graph->arcs[index].calls += graph->profile->arcs[i].count;
     }
 }
 
-static void add_times(struct graph *graph)
+static void add_up_calls(struct graph *graph)
 {
-    struct timing timing = timing_create(graph, (struct timing_filters){0});
-    double rate = graph->ticks_per_second;
+    for (struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
+        arc->counted = arc->calls > 0;
+        graph->functions[arc->callee].calls += arc->calls;
+        if (arc->caller == arc->callee)
+            graph->functions[arc->callee].self_calls += arc->calls;
+    }
+}
 
+static void add_up_functions(struct graph *graph)
+{
     for (size_t i = 0; i < graph->function_count; i++) {
         struct function *function = &graph->functions[i];
 
-        function->self_seconds = function->self_ticks / rate;
-        function->total_seconds = share_sum(timing.whole[i]) / rate;
+        function->counted = function->calls > 0;
+        function->self_seconds = function->self_ticks / graph->ticks_per_second;
         graph->images[function->image].self_seconds += function->self_seconds;
         graph->images[function->image].hits += function->self_hits;
         graph->sampled_seconds += function->self_seconds;
         if (function->kind == FUNCTION_OVERHEAD)
             graph->overhead_seconds = function->self_seconds;
     }
-    for (size_t i = 0; i < graph->arc_count; i++) {
-        graph->arcs[i].self_seconds = timing.arcs[i].self / rate;
-        graph->arcs[i].child_seconds = timing.arcs[i].children / rate;
-    }
-    timing_free(&timing);
-}
-
-static void count_hits(struct graph *graph)
-{
-    struct timing timing = timing_count_hits(graph);
-
-    for (size_t i = 0; i < graph->function_count; i++)
-        graph->functions[i].total_hits = (uint64_t)share_sum(timing.whole[i]);
-    for (size_t i = 0; i < graph->arc_count; i++)
-        graph->arcs[i].hits = (uint64_t)share_sum(timing.arcs[i]);
-    timing_free(&timing);
-}
-
-/* An estimated time rests on the samples that it would have taken. */
-static void estimate_hits(struct graph *graph)
-{
-    double rate = graph->sampled_seconds > 0 ? (double)graph->hits / graph->sampled_seconds : 0;
-
-    for (size_t i = 0; i < graph->function_count; i++)
-        graph->functions[i].total_hits = (uint64_t)llrint(graph->functions[i].total_seconds * rate);
-    for (struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
-        arc->hits = (uint64_t)llrint((arc->self_seconds + arc->child_seconds) * rate);
 }
 
 static void add_processes(struct graph *graph)
@@ -201,13 +180,10 @@ struct graph *graph_build(const struct profile *profile, struct image_set *image
     arc_filter_free(builder.filter);
     pair_map_free(&builder.arcs);
 
-    graph_find_cycles(graph);
-    add_times(graph);
-    if (graph->measured)
-        count_hits(graph);
-    else
-        estimate_hits(graph);
+    add_up_calls(graph);
+    add_up_functions(graph);
     add_processes(graph);
+    graph_find_cycles(graph);
     return graph;
 }
 
@@ -231,5 +207,7 @@ void graph_free(struct graph *graph)
     free(graph->outgoing.start);
     free(graph->outgoing.arcs);
     free(graph->callees_first);
+    free(graph->units);
+    free(graph->node_calls);
     free(graph);
 }

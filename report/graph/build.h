@@ -19,6 +19,10 @@ struct graph *graph_build(const struct profile *profile, struct image_set *image
                           const struct policy *policy, const struct graph_options *options,
                           struct diagnostics *diagnostics);
 
+/* Fills in the total times and hits of functions and arcs. gprof's reports do without: they apply
+ * their own filters. */
+void graph_add_totals(struct graph *graph);
+
 void graph_free(struct graph *graph);
 
 #endif

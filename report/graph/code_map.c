@@ -6,9 +6,12 @@
 
 #define TOUCHED (NO_INDEX - 1)
 
+/* The arrays are by span. They stand apart so that a lookup stays in the cache. */
 struct image_spans {
     struct span_list list;
-    uint32_t *entries; /* by span: the nearest entry at or before it */
+    uint64_t *addresses;
+    uint32_t *entries; /* the nearest entry at or before it */
+    uint32_t *rows;    /* NO_INDEX or TOUCHED, until the rows are made */
 };
 
 struct code_map {
@@ -42,7 +45,9 @@ void code_map_free(struct code_map *map)
 {
     for (size_t i = 0; i < map->graph->image_count; i++) {
         free(map->images[i].list.spans);
+        free(map->images[i].addresses);
         free(map->images[i].entries);
+        free(map->images[i].rows);
     }
     for (size_t i = 0; i < map->made_count; i++)
         free(map->made_names[i]);
@@ -52,58 +57,71 @@ void code_map_free(struct code_map *map)
     free(map);
 }
 
-struct span_list *code_map_spans(struct code_map *map, uint32_t image)
+static struct image_spans *spans_of(struct code_map *map, uint32_t image)
 {
     struct image_spans *spans = &map->images[image];
     struct span_list *list = &spans->list;
 
     if (list->count)
-        return list;
+        return spans;
     map->graph->policy->list_spans(image_set_get(map->graph->image_set, image), &map->options,
                                    list);
     spans_fill_gaps(list);
+    spans->addresses = XNEWVEC(uint64_t, list->count);
     spans->entries = XNEWVEC(uint32_t, list->count);
+    spans->rows = XNEWVEC(uint32_t, list->count);
     for (uint32_t i = 0; i < list->count; i++) {
-        list->spans[i].function = NO_INDEX;
+        spans->addresses[i] = list->spans[i].address;
         spans->entries[i] = list->spans[i].entry || i == 0 ? i : spans->entries[i - 1];
+        spans->rows[i] = NO_INDEX;
     }
-    return list;
+    return spans;
 }
 
-static struct span *owner_of(const struct span_list *list, struct span *span)
+struct span_list *code_map_spans(struct code_map *map, uint32_t image)
 {
-    return span->joins ? &list->spans[span_index_at(list, span->owner)] : span;
+    return &spans_of(map, image)->list;
 }
 
-static const struct span *touch(const struct span_list *list, size_t index)
+static size_t index_at(const struct image_spans *spans, uint64_t address)
 {
-    struct span *span = owner_of(list, &list->spans[index]);
-
-    span->function = TOUCHED;
-    return span;
+    return address_index(spans->addresses, sizeof *spans->addresses, spans->list.count, address);
 }
 
-const struct span *code_map_touch(struct code_map *map, struct location location)
+static size_t owner_of(const struct image_spans *spans, size_t index)
 {
-    const struct span_list *list = code_map_spans(map, location.image);
+    const struct span *span = &spans->list.spans[index];
 
-    return touch(list, span_index_at(list, location.address));
+    return span->joins ? index_at(spans, span->owner) : index;
 }
 
-const struct span *code_map_touch_entry(struct code_map *map, struct location location)
+static const uint32_t *touch(struct image_spans *spans, size_t index)
 {
-    const struct span_list *list = code_map_spans(map, location.image);
+    spans->rows[index] = TOUCHED;
+    return &spans->rows[index];
+}
 
-    return touch(list, map->images[location.image].entries[span_index_at(list, location.address)]);
+const uint32_t *code_map_touch(struct code_map *map, struct location location)
+{
+    struct image_spans *spans = spans_of(map, location.image);
+
+    return touch(spans, index_at(spans, location.address));
+}
+
+const uint32_t *code_map_touch_entry(struct code_map *map, struct location location)
+{
+    struct image_spans *spans = spans_of(map, location.image);
+
+    return touch(spans, spans->entries[index_at(spans, location.address)]);
 }
 
 void code_map_touch_all(struct code_map *map, uint32_t image)
 {
-    const struct span_list *list = code_map_spans(map, image);
+    struct image_spans *spans = spans_of(map, image);
 
-    for (size_t i = 0; i < list->count; i++)
-        if (list->spans[i].name && !list->spans[i].stub)
-            touch(list, i);
+    for (size_t i = 0; i < spans->list.count; i++)
+        if (spans->list.spans[i].name && !spans->list.spans[i].stub)
+            touch(spans, i);
 }
 
 /* A classic profile has no overhead row: gprof's filters hide its hooks. */
@@ -161,31 +179,30 @@ static uint32_t overhead_row(struct code_map *map, struct graph *graph, uint32_t
     return map->overhead;
 }
 
+static uint32_t make_row(struct code_map *map, struct graph *graph, uint32_t image,
+                         const struct span *span)
+{
+    if (is_overhead(graph->profile, image, span))
+        return overhead_row(map, graph, image);
+    return span->name || !graph->policy->drops_nameless ? add_row(map, graph, image, span)
+                                                        : NO_INDEX;
+}
+
 static void make_image_rows(struct code_map *map, struct graph *graph, uint32_t image)
 {
-    const struct span_list *list = &map->images[image].list;
+    struct image_spans *spans = &map->images[image];
+    const struct span_list *list = &spans->list;
 
     for (size_t i = 0; i < list->count; i++)
-        if (list->spans[i].ticks != 0)
-            touch(list, i);
+        if (spans->rows[i] == TOUCHED || list->spans[i].ticks != 0)
+            touch(spans, owner_of(spans, i));
+    for (size_t i = 0; i < list->count; i++)
+        if (spans->rows[i] == TOUCHED && owner_of(spans, i) == i)
+            spans->rows[i] = make_row(map, graph, image, &list->spans[i]);
     for (size_t i = 0; i < list->count; i++) {
-        struct span *span = &list->spans[i];
-
-        if (span->function != TOUCHED)
-            continue;
-        if (is_overhead(graph->profile, image, span))
-            span->function = overhead_row(map, graph, image);
-        else if (span->name || !graph->policy->drops_nameless)
-            span->function = add_row(map, graph, image, span);
-        else
-            span->function = NO_INDEX;
-    }
-    for (size_t i = 0; i < list->count; i++) {
-        struct span *span = &list->spans[i];
-
-        span->function = owner_of(list, span)->function;
-        if (span->function != NO_INDEX)
-            graph->functions[span->function].self_ticks += span->ticks;
+        spans->rows[i] = spans->rows[owner_of(spans, i)];
+        if (spans->rows[i] != NO_INDEX)
+            graph->functions[spans->rows[i]].self_ticks += list->spans[i].ticks;
     }
 }
 
@@ -202,7 +219,7 @@ const struct span *code_map_span_of(const struct code_map *map, uint32_t functio
 
 uint32_t graph_function_at(const struct graph *graph, struct location location)
 {
-    const struct span_list *list = code_map_spans(graph->code, location.image);
+    const struct image_spans *spans = spans_of(graph->code, location.image);
 
-    return list->spans[span_index_at(list, location.address)].function;
+    return spans->rows[index_at(spans, location.address)];
 }

@@ -13,12 +13,12 @@ void code_map_free(struct code_map *map);
 /* An image's spans, which cover every address. */
 struct span_list *code_map_spans(struct code_map *map, uint32_t image);
 
-/* The span at a location. Its `function` is valid after code_map_make_rows: NO_INDEX if the
+/* Gives the place in which code_map_make_rows will leave the location's function: NO_INDEX if the
  * policy gives it no row. */
-const struct span *code_map_touch(struct code_map *map, struct location location);
+const uint32_t *code_map_touch(struct code_map *map, struct location location);
 
 /* The same for an arc's callee, which belongs to the start of its function. */
-const struct span *code_map_touch_entry(struct code_map *map, struct location location);
+const uint32_t *code_map_touch_entry(struct code_map *map, struct location location);
 
 /* Touches each of the image's own functions. */
 void code_map_touch_all(struct code_map *map, uint32_t image);

@@ -105,22 +105,32 @@ static void search_from(struct search *search, uint32_t root)
 
 static void number_cycles(struct graph *graph)
 {
-    if (!graph->cycle_count)
-        return;
-    qsort(graph->cycles, graph->cycle_count, sizeof *graph->cycles, compare_cycles);
-    for (uint32_t i = 0; i < graph->cycle_count; i++)
-        for (size_t j = 0; j < graph->cycles[i].member_count; j++)
+    if (graph->cycle_count)
+        qsort(graph->cycles, graph->cycle_count, sizeof *graph->cycles, compare_cycles);
+    graph->units = XNEWVEC(uint32_t, graph->function_count);
+    for (uint32_t i = 0; i < graph->function_count; i++)
+        graph->units[i] = i;
+    for (uint32_t i = 0; i < graph->cycle_count; i++) {
+        for (size_t j = 0; j < graph->cycles[i].member_count; j++) {
             graph->functions[graph->cycles[i].members[j]].cycle = i;
+            graph->units[graph->cycles[i].members[j]] = (uint32_t)graph->function_count + i;
+        }
+    }
+}
 
+static void count_node_calls(struct graph *graph)
+{
+    graph->node_calls = XCNEWVEC(uint64_t, graph_node_count(graph));
     for (const struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
-        uint32_t cycle = graph->functions[arc->callee].cycle;
+        uint32_t unit = graph->units[arc->callee];
 
-        if (cycle == NO_INDEX || arc->caller == arc->callee)
+        if (arc->caller == arc->callee)
             continue;
+        graph->node_calls[arc->callee] += arc->calls;
         if (arc_is_recursive(graph, arc))
-            graph->cycles[cycle].inner_calls += arc->calls;
-        else
-            graph->cycles[cycle].calls += arc->calls;
+            graph->cycles[unit - graph->function_count].inner_calls += arc->calls;
+        else if (unit != arc->callee)
+            graph->node_calls[unit] += arc->calls;
     }
 }
 
@@ -142,6 +152,7 @@ void graph_find_cycles(struct graph *graph)
         if (search.place[i] == UNSEEN)
             search_from(&search, i);
     number_cycles(graph);
+    count_node_calls(graph);
     free(search.path);
     free(search.open);
     free(search.heads);

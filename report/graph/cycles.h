@@ -4,7 +4,7 @@
 
 #include "report/graph/graph.h"
 
-/* From the graph's arcs, fills in its adjacencies, cycles and `callees_first`. */
+/* From the graph's arcs, fills in its adjacencies, cycles, units and `callees_first`. */
 void graph_find_cycles(struct graph *graph);
 
 /* A unit is a function's cycle if it has one, else the function. Arrays "by node" hold the
@@ -16,16 +16,25 @@ static inline size_t graph_node_count(const struct graph *graph)
 
 static inline uint32_t unit_node(const struct graph *graph, uint32_t function)
 {
-    uint32_t cycle = graph->functions[function].cycle;
-
-    return cycle == NO_INDEX ? function : (uint32_t)graph->function_count + cycle;
+    return graph->units[function];
 }
 
 /* Calls from outside a function or cycle. */
 static inline uint64_t node_calls(const struct graph *graph, uint32_t node)
 {
-    return node < graph->function_count ? function_outside_calls(&graph->functions[node])
-                                        : graph->cycles[node - graph->function_count].calls;
+    return graph->node_calls[node];
+}
+
+/* A large graph is walked in no order of memory, and would mostly wait for it. So a loop asks for
+ * what it will need this many steps later. */
+#define LOOK_AHEAD 8
+
+/* Starts to fetch a function's elements of an array by arc. */
+static inline void prefetch_by_arc(const struct adjacency *list, uint32_t function,
+                                   const void *array, size_t element_size)
+{
+    for (uint32_t i = list->start[function]; i < list->start[function + 1]; i++)
+        __builtin_prefetch((const char *)array + list->arcs[i] * element_size);
 }
 
 #endif

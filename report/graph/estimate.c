@@ -34,6 +34,9 @@ static double *find_fractions(const struct graph *graph, const enum verdict *ver
     for (size_t i = graph->function_count; i-- > 0;) {
         uint32_t function = graph->callees_first[i], unit = unit_node(graph, function);
 
+        if (i >= LOOK_AHEAD)
+            prefetch_by_arc(&graph->incoming, graph->callees_first[i - LOOK_AHEAD], graph->arcs,
+                            sizeof *graph->arcs);
         if (unit == function) {
             inherit_fraction(fractions, graph, function);
         } else if (unit != last_unit) {
@@ -116,8 +119,12 @@ void timing_estimate(struct timing *timing, const struct graph *graph,
     }
     for (size_t i = 0; i < graph->cycle_count; i++)
         add_up_cycle(timing, graph, i, fractions);
-    for (size_t i = 0; i < graph->function_count; i++)
+    for (size_t i = 0; i < graph->function_count; i++) {
+        if (i + LOOK_AHEAD < graph->function_count)
+            prefetch_by_arc(&graph->outgoing, graph->callees_first[i + LOOK_AHEAD], graph->arcs,
+                            sizeof *graph->arcs);
         if (fractions[graph->callees_first[i]] != 0)
             collect_from_callees(timing, graph, graph->callees_first[i], fractions);
+    }
     free(fractions);
 }

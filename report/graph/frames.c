@@ -29,6 +29,7 @@ static uint32_t frame_under(struct frame_builder *frames, uint32_t parent, uint3
     if (parent < CUT) {
         frame.parent = parent;
         frame.arc = builder_arc(frames->builder, graph->frames[parent].function, function);
+        graph->arcs[frame.arc].sampled = true;
     }
     frame.cut = parent == CUT;
     *ARRAY_PUSH(graph->frames, graph->frame_count, frames->capacity) = frame;

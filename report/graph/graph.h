@@ -43,6 +43,7 @@ struct function {
 struct arc {
     uint32_t caller, callee;
     bool counted; /* false for an arc seen only in stacks or in the code */
+    bool sampled; /* some stack passes through it */
     uint64_t calls;
     double self_seconds, child_seconds; /* in the callee itself, and below it, through this arc */
     uint64_t hits;
@@ -65,7 +66,7 @@ struct frame {
 struct cycle {
     uint32_t *members; /* in the order that a depth-first search meets them */
     size_t member_count;
-    uint64_t calls, inner_calls; /* from outside, and from one member to another */
+    uint64_t inner_calls; /* from one member to another */
 };
 
 /* Function f's arcs, in order of first appearance, are arcs[start[f]] up to arcs[start[f + 1]]. */
@@ -83,6 +84,8 @@ struct graph {
     struct cycle *cycles; /* by the address of their first member */
     size_t image_count, function_count, arc_count, frame_count, cycle_count;
     struct adjacency incoming, outgoing;
+    uint32_t *units;      /* by function, and the next by node: see cycles.h */
+    uint64_t *node_calls;
     uint32_t *callees_first; /* every function, after all that it calls outside its cycle */
     bool measured; /* totals and arc times come from stacks, not from the estimate */
     bool complete; /* every process reached its normal end, or asked for the snapshot */
@@ -131,10 +134,7 @@ static inline uint64_t function_outside_calls(const struct function *function)
 /* Whether the arc stays inside one function or one cycle. */
 static inline bool arc_is_recursive(const struct graph *graph, const struct arc *arc)
 {
-    uint32_t cycle = graph->functions[arc->caller].cycle;
-
-    return arc->caller == arc->callee ||
-           (cycle != NO_INDEX && cycle == graph->functions[arc->callee].cycle);
+    return graph->units[arc->caller] == graph->units[arc->callee];
 }
 
 #endif

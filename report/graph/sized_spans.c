@@ -160,7 +160,8 @@ static void join_cold_parts(const struct symbol_table *table, struct span_list *
         const struct symbol *hot =
             find_hot_part(sorted, table->count, &table->symbols[span->order], span->name);
         const struct span *owner = hot ? &list->spans[span_index_at(list, hot->address)] : NULL;
-        if (owner && owner != span && owner->address == hot->address && !owner->joins) {
+        if (owner && owner != span && owner->address == hot->address && !owner->joins &&
+ !hot_name_length(owner->name)) {
             span->owner = owner->address;
             span->name = owner->name;
             span->local = owner->local;
@@ -168,6 +169,14 @@ static void join_cold_parts(const struct symbol_table *table, struct span_list *
         }
     }
     free(sorted);
+
+    /* What resumes a cold part belongs to that part's owner. */
+    for (struct span *span = list->spans; span < list->spans + list->count; span++) {
+        const struct span *owner = span->joins ? &list->spans[span_index_at(list, span->owner)] : NULL;
+
+        if (owner && owner->joins)
+            span->owner = owner->owner;
+    }
 }
 
 static void drop_local_spans(struct span_list *list)

@@ -47,13 +47,3 @@ void spans_fill_gaps(struct span_list *list)
     free(list->spans);
     *list = filled;
 }
-
-size_t span_index_at(const struct span_list *list, uint64_t address)
-{
-    size_t low = 0;
-
-    for (size_t count = list->count; count > 1; count -= count / 2)
-        if (list->spans[low + count / 2].address <= address)
-            low += count / 2;
-    return low;
-}

@@ -6,13 +6,12 @@
 #include "report/image/image.h"
 
 struct span {
-    uint64_t address, end;
+    uint64_t address, end;     /* `address` comes first, for span_index_at */
     const char *name;          /* NULL for a gap between symbols */
     struct source_line source; /* set for a source line; a function's is found when needed */
     uint64_t owner;            /* if `joins`: the address of the span whose row this one shares */
     double ticks;
     uint32_t order;    /* its symbol's place in the symbol table; lines follow all symbols */
-    uint32_t function; /* its row in the graph */
     uint8_t rank;      /* of two at one address, the lower survives */
     bool local, entry, stub, joins;
 };
@@ -36,8 +35,26 @@ void spans_keep_best(struct span_list *list);
 /* Lengthens a sorted list of disjoint spans until it covers every address. */
 void spans_fill_gaps(struct span_list *list);
 
+/* Of `count` rising addresses that lie `stride` bytes apart, the last that is not above `address`;
+ * else the first. It has no branch to mispredict, so that searches overlap in the CPU. */
+static inline size_t address_index(const uint64_t *first, size_t stride, size_t count,
+                                   uint64_t address)
+{
+    size_t low = 0;
+
+    for (; count > 1; count -= count / 2) {
+        size_t middle = low + count / 2;
+
+        low = first[middle * (stride / sizeof *first)] <= address ? middle : low;
+    }
+    return low;
+}
+
 /* In a sorted list, the last span that starts at or before the address; else the first. */
-size_t span_index_at(const struct span_list *list, uint64_t address);
+static inline size_t span_index_at(const struct span_list *list, uint64_t address)
+{
+    return address_index((const uint64_t *)list->spans, sizeof *list->spans, list->count, address);
+}
 
 /* 0, 1 or 2: among aliases, the name with fewer is the public one. */
 static inline uint8_t leading_underscores(const char *name)

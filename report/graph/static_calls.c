@@ -7,28 +7,28 @@
 
 #include <elf.h>
 
-static const struct span *function_span_at(const struct span_list *spans, uint64_t address)
+static void add_call(struct builder *builder, struct location site, uint64_t target)
 {
-    const struct span *span = &spans->spans[span_index_at(spans, address)];
+    const struct graph *graph = builder->graph;
+    const struct span_list *list = code_map_spans(graph->code, site.image);
+    const struct span *span = &list->spans[span_index_at(list, target)];
+    uint32_t caller = graph_function_at(graph, site);
+    uint32_t callee = graph_function_at(graph, (struct location){site.image, target});
 
-    return span->name && !span->stub && span->function != NO_INDEX ? span : NULL;
+    if (caller != NO_INDEX && callee != NO_INDEX && span->address == target && !span->joins &&
+        !span->stub && graph->functions[callee].kind == FUNCTION_SYMBOL)
+        builder_arc(builder, caller, callee);
 }
 
-static void scan_section(struct builder *builder, const struct span_list *spans,
-                         const struct image_code *code, const struct code_range *section)
+static void scan_section(struct builder *builder, uint32_t image, const struct image_code *code,
+                         const struct code_range *section)
 {
-    bool forwards_only =
-        code->machine == EM_X86_64 && builder->graph->policy->misses_calls;
+    bool forwards_only = code->machine == EM_X86_64 && builder->graph->policy->misses_calls;
     uint64_t target;
 
-    for (uint64_t at = section->start; section->bytes && at < section->end; at++) {
-        if (!machine_direct_transfer(code, section, at, &target) || (forwards_only && target <= at))
-            continue;
-        const struct span *caller = function_span_at(spans, at);
-        const struct span *callee = function_span_at(spans, target);
-        if (caller && callee && callee->address == target && !callee->joins)
-            builder_arc(builder, caller->function, callee->function);
-    }
+    for (uint64_t at = section->start; section->bytes && at < section->end; at++)
+        if (machine_direct_transfer(code, section, at, &target) && (!forwards_only || target > at))
+            add_call(builder, (struct location){image, at}, target);
 }
 
 void builder_add_static_calls(struct builder *builder, uint32_t image)
@@ -44,5 +44,5 @@ void builder_add_static_calls(struct builder *builder, uint32_t image)
     }
     for (size_t i = 0; i < code->section_count; i++)
         if (!graph->policy->misses_calls || code->sections[i].start == code->text.start)
-            scan_section(builder, code_map_spans(graph->code, image), code, &code->sections[i]);
+            scan_section(builder, image, code, &code->sections[i]);
 }

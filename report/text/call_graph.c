@@ -13,7 +13,8 @@ struct printer {
     const struct graph *graph;
     double total;
     int children_width;
-    char **references; /* by function, made on first use */
+    char *references; /* every function's, end to end */
+    size_t *reference_start;
     struct ranked *ranked;
 };
 
@@ -45,12 +46,10 @@ static const char explanation[] =
 static void end_line(const struct printer *printer, const char *line, const char *end,
                      uint32_t function)
 {
-    char **reference = &printer->references[function];
+    const size_t *start = &printer->reference_start[function];
 
-    if (!*reference)
-        *reference = listing_reference(printer->listing, function);
     fwrite_unlocked(line, 1, (size_t)(end - line), printer->listing->out);
-    fputs_unlocked(*reference, printer->listing->out);
+    fwrite_unlocked(printer->references + start[0], 1, start[1] - start[0], printer->listing->out);
 }
 
 static char *put_share(const struct printer *printer, char *at, struct share share)
@@ -70,14 +69,14 @@ static char *put_calls(char *at, uint64_t calls, uint64_t recursive_calls)
 /* The estimate has no time for calls inside a cycle; stacks do. */
 static bool has_time(const struct graph *graph, const struct arc *arc)
 {
-    return graph->measured ? arc->caller != arc->callee : !arc_is_recursive(graph, arc);
+    return graph->measured ? arc->caller != arc->callee || !arc->counted : !arc_is_recursive(graph, arc);
 }
 
 static uint64_t calls_out_of(const struct graph *graph, const struct arc *arc)
 {
     if (!graph->measured)
         return node_calls(graph, unit_node(graph, arc->callee));
-    return arc->counted || !arc->hits ? node_calls(graph, arc->callee) : 0;
+    return arc->counted || !arc->sampled ? node_calls(graph, arc->callee) : 0;
 }
 
 static void print_arc(const struct printer *printer, uint32_t index, bool as_caller)
@@ -129,7 +128,7 @@ static void print_arcs(const struct printer *printer, uint32_t function, bool as
 
         printer->ranked[i] =
             (struct ranked){share_sum(printer->listing->timing.arcs[index]), arc->calls, index, i,
-                            (arc->caller != arc->callee) + has_time(graph, arc)};
+                            arc->caller == arc->callee ? 0 : 1 + has_time(graph, arc)};
     }
     qsort(printer->ranked, count, sizeof *printer->ranked,
           as_callers ? compare_rising : compare_falling);
@@ -159,7 +158,7 @@ static void print_function_entry(const struct printer *printer, uint32_t index)
     char line[LINE_MAX_BYTES], *at = put_primary(printer, line, index);
 
     print_arcs(printer, index, true);
-    at = function->calls ? put_calls(at, function_outside_calls(function), function->self_calls)
+    at = function->calls ? put_calls(at, node_calls(printer->graph, index), function->self_calls)
                          : put_spaces(at, 15);
     end_line(printer, line, put_spaces(at, 1), index);
     print_arcs(printer, index, false);
@@ -172,7 +171,7 @@ static void print_cycle_entry(const struct printer *printer, uint32_t node)
     const struct cycle *cycle = &graph->cycles[node - graph->function_count];
     char line[LINE_MAX_BYTES], *at = put_primary(printer, line, node);
 
-    at = put_calls(at, cycle->calls, cycle->inner_calls);
+    at = put_calls(at, node_calls(graph, node), cycle->inner_calls);
     fprintf(printer->listing->out, "%.*s <cycle %zu as a whole> [%u]\n", (int)(at - line), line,
             node - graph->function_count + 1, printer->listing->number[node]);
 
@@ -222,24 +221,71 @@ static void print_heading(const struct listing *listing)
     free(unit);
 }
 
+/* Each is printed a dozen times, so they are kept close together. */
+static void spell_references(struct printer *printer)
+{
+    size_t count = printer->graph->function_count, capacity = 0;
+    size_t *start = printer->reference_start = XCNEWVEC(size_t, count + 1);
+
+    for (uint32_t i = 0; i < count; i++) {
+        char *reference = listing_reference(printer->listing, i);
+
+        start[i + 1] = start[i] + strlen(reference);
+        if (start[i + 1] > capacity)
+            printer->references = xrealloc(printer->references, capacity = 2 * start[i + 1]);
+        memcpy(printer->references + start[i], reference, start[i + 1] - start[i]);
+        free(reference);
+    }
+}
+
+static void prefetch_arcs(const struct printer *printer, const struct adjacency *list,
+                          uint32_t function)
+{
+    prefetch_by_arc(list, function, printer->graph->arcs, sizeof(struct arc));
+    prefetch_by_arc(list, function, printer->listing->timing.arcs, sizeof(struct share));
+}
+
+/* First a later entry's lists of arcs, and then, once they have arrived, the arcs. */
+static void prefetch_entries(const struct printer *printer, size_t place)
+{
+    const struct graph *graph = printer->graph;
+
+    if (place + LOOK_AHEAD >= graph_node_count(graph))
+        return;
+
+    uint32_t far = printer->listing->by_number[place + LOOK_AHEAD];
+    uint32_t near = printer->listing->by_number[place + LOOK_AHEAD / 2];
+    if (far < graph->function_count) {
+        __builtin_prefetch(&graph->incoming.arcs[graph->incoming.start[far]]);
+        __builtin_prefetch(&graph->outgoing.arcs[graph->outgoing.start[far]]);
+        __builtin_prefetch(&graph->functions[far].calls);
+        __builtin_prefetch(&printer->listing->timing.propagated[far]);
+    }
+    if (near < graph->function_count) {
+        prefetch_arcs(printer, &graph->incoming, near);
+        prefetch_arcs(printer, &graph->outgoing, near);
+    }
+}
+
 void print_call_graph(struct listing *listing)
 {
     const struct graph *graph = listing->graph;
     bool traditional = listing->options->traditional;
-    const struct printer printer = {
+    struct printer printer = {
         .listing = listing,
         .graph = graph,
         .total = listing->timing.total > 0 ? listing->timing.total : 1,
         .children_width = traditional ? 11 : 7,
-        .references = XCNEWVEC(char *, graph->function_count),
         .ranked = XNEWVEC(struct ranked, graph->function_count),
     };
 
+    spell_references(&printer);
     listing_start_report(listing);
     print_heading(listing);
     for (size_t i = 0; i < graph_node_count(graph); i++) {
         uint32_t node = listing->by_number[i];
 
+        prefetch_entries(&printer, i);
         if (!listing_has_entry(listing, node))
             continue;
         (node < graph->function_count ? print_function_entry : print_cycle_entry)(&printer, node);
@@ -249,8 +295,7 @@ void print_call_graph(struct listing *listing)
     }
     if (!listing->options->brief)
         fputs(explanation, listing->out);
-    for (size_t i = 0; i < graph->function_count; i++)
-        free(printer.references[i]);
+    free(printer.reference_start);
     free(printer.references);
     free(printer.ranked);
 }

@@ -104,7 +104,7 @@ static void print_heading(const struct listing *listing, double total, struct pr
         listing_print_granularity(listing, total, unit);
     else
         fprintf(listing->out, "Flat profile:\n\nEach sample counts as %.*g %s.\n",
-                profile->node_count ? 3 : 6, graph_ticks_per_hit(graph) / graph->ticks_per_second,
+                profile->node_count ? 2 : 6, graph_ticks_per_hit(graph) / graph->ticks_per_second,
                 unit);
     if (total <= 0)
         fputs(" no time accumulated\n\n", listing->out);

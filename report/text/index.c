@@ -14,7 +14,8 @@ static bool is_listed(const struct listing *listing, uint32_t node)
            (!graph->policy->index_omits_callers && listing_has_entry(listing, node));
 }
 
-/* A static function is told from its namesakes by its file. */
+/* A static function is told from its namesakes by its file. That is not worth reading the debug
+ * information of a library that is only sampled. */
 static char *item_text(const struct listing *listing, uint32_t node)
 {
     const struct graph *graph = listing->graph;
@@ -26,8 +27,10 @@ static char *item_text(const struct listing *listing, uint32_t node)
     if (listing->options->traditional)
         return xstrdup(function_label(graph, node));
 
+    const struct function *function = &graph->functions[node];
     char *name = listing_name(listing, node);
-    if (graph->functions[node].local && !listing->options->by_line)
+    if (function->local && !listing->options->by_line &&
+        (function->counted || function->image == graph->profile->executable))
         path = function_file(graph, node, &line);
     if (!path)
         return name;
