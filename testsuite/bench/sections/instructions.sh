@@ -2,10 +2,13 @@
 # Instructions per call, counted by callgrind: steady on a noisy machine, but blind to caches.
 # The difference between a run and one twice as long leaves out start-up and each arc's first call.
 
+# Samples follow CPU time, which callgrind stretches fifty times, so they are kept out of the count.
+export GMONX_HZ=1 GMONX_STACKS=0
+
 # count VARIANT PROGRAM SIZE
 count() {
     job "$@"
-    valgrind -q --tool=callgrind --callgrind-out-file=callgrind.out "${JOB[@]}" >/dev/null
+    valgrind --log-file=valgrind.log --tool=callgrind --callgrind-out-file=callgrind.out "${JOB[@]}" >/dev/null
     awk '$1 == "totals:" { print $2 }' callgrind.out
 }
 

@@ -16,6 +16,7 @@ setup() {
     PATH=$PWD/bin:$PATH
     stand_in apt-get "echo \"\$*\" >>'$PWD/apt.log'"
     stand_in dpkg-query 'exit 1'
+    stand_in apt-cache 'echo Package'
     stand_in id 'echo 0'
 }
 
@@ -37,6 +38,13 @@ setup() {
     project_make deps
     contains "$(<sudo.log)" " install "
     [[ ! -e apt.log ]]
+}
+
+@test "make deps takes a package's other name where the first is unknown" {
+    stand_in apt-cache 'case "$*" in *chromium) ;; *) echo Package ;; esac'
+    project_make deps
+    contains "$(<apt.log)" " chromium-browser "
+    contains "$(<apt.log)" " chromium-driver "
 }
 
 @test "the demo needs none of the tests' packages" {
