@@ -17,7 +17,7 @@ else
 
 VERSION := 1.0.0
 PREFIX ?= /usr/local
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
@@ -127,7 +127,7 @@ $(BUILD)/share/man/%: $(wildcard doc/*.scd)
 $(BUILD)/share/bash-completion/completions/%: doc/%.bash
 	install -D -m 644 $< $@
 
-DEMO ?= $(BUILD)/demo
+DEMO := $(BUILD)/demo
 DEMO_BUILD := $(CC) -O2 -g -pg -fPIC
 DEMO_LIBS := -L$(DEMO) -L$(BUILD)/lib -lgmonx -Wl,-rpath,'$$ORIGIN:$(abspath $(BUILD))/lib'
 
@@ -146,7 +146,7 @@ INSTALLED_DATA := lib/libgmonx.so.1 lib/libgmonx.a lib/libgmonx-audit.so lib/pkg
 	include/gmonx.h $(MANUAL)
 # Quoted, since it may hold spaces; so a ~ that the user's shell left alone is expanded here.
 DESTINATION = "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
-TARBALL ?= $(BUILD)/gprofx-$(VERSION).tar.gz
+TARBALL := $(BUILD)/gprofx-$(VERSION).tar.gz
 DISTRIBUTED := Makefile .ci .gitignore compat doc gmonfmt mcount report scripts testsuite \
 	$(wildcard *.md *.json COPYING* LICENSE* .clang-* .eslintrc* .shellcheckrc)
 
@@ -171,11 +171,11 @@ UNIT_TESTS := $(call programs,unit/*_test)
 TOOLS := $(call programs,tools/*)
 FUZZERS := $(call programs,fuzz/*_fuzz)
 TEST_OBJECTS := $(patsubst $(BUILD)/%,$(BUILD)/obj/reporter/testsuite/%.o,$(UNIT_TESTS) $(TOOLS) $(FUZZERS))
-TESTS ?= $(UNIT_TESTS) testsuite/e2e
+TESTS := $(UNIT_TESTS) testsuite/e2e
 FUZZ_SECONDS ?= 60
 STRESS_RUNS ?= 1000
 STRESS_SEED ?= 1
-OLD_GLIBC_TESTS ?= testsuite/e2e/runtime
+OLD_GLIBC_TESTS := testsuite/e2e/runtime
 WITH_BUILD := BUILD="$(abspath $(BUILD))"
 
 .PHONY: unit-tests tools fuzzers check sanitized check-sanitized check-old-glibc fuzz stress

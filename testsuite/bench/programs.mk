@@ -3,8 +3,8 @@
 # $(BENCH)/VARIANT/PROGRAM: the variant `plain` is compiled without -pg. The others are linked from
 # the same -pg objects, and differ only in their runtime. So do a program's whole and split forms.
 
-BENCH ?= $(BUILD)/bench
-BENCH_OPTIMIZE ?= -O2
+BENCH := $(BUILD)/bench
+BENCH_OPTIMIZE := -O2
 BENCH_SOURCE := testsuite/bench/programs
 BENCH_VARIANTS := plain empty glibc gmonx paused
 BENCH_PROGRAMS := duktape-whole duktape-split json-whole json-split tiny numeric arcs churn
