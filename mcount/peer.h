@@ -36,13 +36,14 @@ _Static_assert(offsetof(struct detours, mcount) == DETOUR_MCOUNT &&
 typedef int thread_creator(pthread_t *id, const pthread_attr_t *attributes,
                            void *(*routine)(void *), void *argument);
 
-/* Those that return int give 0 or an errno. */
+/* But for sampling_signal, those that return int give 0 or an errno. */
 struct runtime_calls {
     struct detours hooks;
     void (*announce)(enum image_news news);
     int (*create_thread)(thread_creator *create, pthread_t *id, const pthread_attr_t *attributes,
                          void *(*routine)(void *), void *argument);
-    bool (*take_action)(int number, const struct sigaction *action, struct sigaction *old);
+    int (*sampling_signal)(void);
+    int (*set_action)(int number, const struct sigaction *action, struct sigaction *old);
     int (*set_mask)(int how, const sigset_t *set, sigset_t *old);
     void (*set_paused)(bool paused);
     void (*reset)(void);

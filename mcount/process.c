@@ -119,6 +119,7 @@ void process_count_call(uintptr_t caller, uintptr_t callee)
             recording_lose(LOST_CALL);
             lock_release();
         }
+        signals_reclaim(&guard);
     }
     guard_leave(&guard);
 }

@@ -2,7 +2,6 @@
  * caller to find RUNPATH and $ORIGIN. */
 #include "mcount/exports.h"
 #include "mcount/process.h"
-#include "mcount/wrap/signals.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -94,40 +93,44 @@ static int set_thread_mask(int how, const sigset_t *set, sigset_t *old)
 EXPORT_OVER_LIBC(pthread_sigmask, set_thread_mask);
 EXPORT_AS_LIBC(pthread_sigmask, merged, set_thread_mask, "GLIBC_2.32");
 
-static int set_process_mask(int how, const sigset_t *set, sigset_t *old)
+static int with_errno(int error)
 {
-    int error = set_thread_mask(how, set, old);
-
     if (error)
         errno = error;
     return error ? -1 : 0;
+}
+
+static int set_process_mask(int how, const sigset_t *set, sigset_t *old)
+{
+    return with_errno(set_thread_mask(how, set, old));
 }
 EXPORT_OVER_LIBC(sigprocmask, set_process_mask);
 
 static int set_action(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return process_calls()->take_action(number, action, old) ? 0
-                                                             : libc_sigaction(number, action, old);
+    return with_errno(process_calls()->set_action(number, action, old));
 }
 EXPORT_OVER_LIBC(sigaction, set_action);
 
-/* ssignal is libc's other name for signal. */
+static sighandler_t swap_handler(int number, sighandler_t handler, unsigned flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
+    int result = handler == SIG_ERR ? with_errno(EINVAL) : set_action(number, &action, &action);
+
+    return result == 0 ? action.sa_handler : SIG_ERR;
+}
+
+/* ssignal is libc's other name for signal, which alone knows what siginterrupt was told. */
 static sighandler_t set_handler(int number, sighandler_t handler)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
-
-    return handler != SIG_ERR && process_calls()->take_action(number, &action, &action)
-               ? action.sa_handler
-               : ssignal(number, handler);
+    return number == process_calls()->sampling_signal() ? swap_handler(number, handler, SA_RESTART)
+                                                        : ssignal(number, handler);
 }
 EXPORT_OVER_LIBC(signal, set_handler);
 
 /* What signal means to a program compiled as strict ISO C. */
 static sighandler_t set_handler_once(int number, sighandler_t handler)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
-
-    return set_action(handler == SIG_ERR ? 0 : number, &action, &action) == 0 ? action.sa_handler
-                                                                              : SIG_ERR;
+    return swap_handler(number, handler, SA_RESETHAND | SA_NODEFER);
 }
 EXPORT_OVER_LIBC(__sysv_signal, set_handler_once);

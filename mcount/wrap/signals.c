@@ -10,9 +10,14 @@
 /* glibc keeps these two, for cancellation and for setuid, and lets no thread block them. */
 #define LIBC_SIGNALS (SIGNAL_BIT(32) | SIGNAL_BIT(33))
 
+/* libc's sigaction, under its other name. */
+int libc_sigaction(int number, const struct sigaction *action,
+                   struct sigaction *old) __asm__("__sigaction");
+
 static struct {
-    uint64_t bit;            /* 0 before start-up */
-    struct sigaction action; /* under the lock */
+    uint64_t bit;              /* 0 before start-up */
+    struct sigaction action;   /* under the lock */
+    bool handler_blocks[NSIG]; /* the program put the sampling signal in that handler's mask */
 } program;
 
 static uint64_t *word_of(sigset_t *set)
@@ -30,28 +35,75 @@ void signals_start(void)
     program.bit = SIGNAL_BIT(settings.signal);
 }
 
-bool signals_take_action(int number, const struct sigaction *action, struct sigaction *old)
+int signals_number(void)
+{
+    return program.bit ? settings.signal : 0;
+}
+
+/* False in the child of a vfork, which must not change its parent's idea of the signal. */
+static bool swap_action(const struct sigaction *action, struct sigaction *old)
 {
     struct guard guard;
 
-    if (!program.bit || number != settings.signal || !process_enter(&guard))
+    if (!process_enter(&guard))
         return false;
 
     bool ours = process_is_ours();
 
     if (ours) {
         lock_acquire();
-
-        struct sigaction before = program.action;
-
+        *old = program.action;
         if (action)
             program.action = *action;
-        if (old)
-            *old = before;
         lock_release();
     }
     guard_leave(&guard);
     return ours;
+}
+
+/* A handler that blocked samples would have its time charged to the code that it interrupted.
+ * That is the lesser harm only on an alternate stack, which may have no room for two signals. */
+static int set_real_action(int number, struct sigaction *action, struct sigaction *old)
+{
+    bool blocks =
+        action && *word_of(&action->sa_mask) & program.bit && !(action->sa_flags & SA_ONSTACK);
+    int saved_errno = errno;
+
+    if (blocks)
+        *word_of(&action->sa_mask) &= ~program.bit;
+
+    int error = libc_sigaction(number, action, old) == 0 ? 0 : errno;
+
+    errno = saved_errno;
+    if (error)
+        return error;
+    if (program.handler_blocks[number])
+        *word_of(&old->sa_mask) |= program.bit;
+    if (action)
+        program.handler_blocks[number] = blocks;
+    return 0;
+}
+
+int signals_set_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    struct sigaction wanted = action ? *action : (struct sigaction){0}, before = {0};
+    int error = 0;
+
+    if (!program.bit || number != settings.signal || !swap_action(action ? &wanted : NULL, &before))
+        error = set_real_action(number, action ? &wanted : NULL, &before);
+    if (!error && old)
+        *old = before;
+    return error;
+}
+
+void signals_reclaim(struct guard *guard)
+{
+    stack_t alternate = {0};
+
+    /* With a handler of its own, the program may be inside it. */
+    if (guard->mask & program.bit && !guest.holding_back && program.action.sa_handler == SIG_DFL &&
+        SYS(sigaltstack, NULL, &alternate) == 0 && !(alternate.ss_flags & SS_ONSTACK))
+        guard->mask &= ~program.bit;
 }
 
 /* See hold_back. */
@@ -117,7 +169,7 @@ static __attribute__((noinline)) void pass_on(int number, siginfo_t *info, ucont
         hold_back(number, info, context);
         return;
     }
-    signals_take_action(number, NULL, &action);
+    swap_action(NULL, &action);
     if (action.sa_handler == SIG_DFL && number != SIGURG && number != SIGWINCH) {
         libc_sigaction(number, &default_action, NULL);
         SYS(tgkill, SYS(getpid), SYS(gettid), number);
@@ -125,7 +177,7 @@ static __attribute__((noinline)) void pass_on(int number, siginfo_t *info, ucont
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
         return;
     if (action.sa_flags & SA_RESETHAND)
-        signals_take_action(number, &default_action, NULL);
+        swap_action(&default_action, &action);
     mask |= *word_of(&action.sa_mask) | (action.sa_flags & SA_NODEFER ? 0 : program.bit);
     SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
     if (action.sa_flags & SA_SIGINFO)

@@ -4,22 +4,24 @@
 #ifndef MCOUNT_WRAP_SIGNALS_H
 #define MCOUNT_WRAP_SIGNALS_H
 
-#include <signal.h>
-#include <stdbool.h>
+#include "mcount/guard.h"
 
-/* libc's sigaction, under its other name. */
-int libc_sigaction(int number, const struct sigaction *action,
-                   struct sigaction *old) __asm__("__sigaction");
+#include <signal.h>
 
 /* At start-up. */
 void signals_start(void);
 
 void signals_handle(int number, siginfo_t *info, void *context);
 
-/* Does what sigaction would, if this is the sampling signal; else returns false. */
-bool signals_take_action(int number, const struct sigaction *action, struct sigaction *old);
+/* The sampling signal; 0 before start-up. */
+int signals_number(void);
 
-/* Does what pthread_sigmask would. */
+/* These do what sigaction and pthread_sigmask would, and return 0 or an errno. */
+int signals_set_action(int number, const struct sigaction *action, struct sigaction *old);
 int signals_set_mask(int how, const sigset_t *set, sigset_t *old);
+
+/* Has the guard unblock the signal, if the program has blocked it behind the wrappers' back, as a
+ * host does in which they are not in effect. */
+void signals_reclaim(struct guard *guard);
 
 #endif

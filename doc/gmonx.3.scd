@@ -1,0 +1,122 @@
+gmonx(3)
+
+# NAME
+
+gmonx - the runtime behind -pg, and its control functions
+
+# SYNOPSIS
+
+```
+#include <gmonx.h>
+
+void gmonx_pause(void);
+void gmonx_resume(void);
+void gmonx_reset(void);
+int gmonx_snapshot(const char *path);
+
+int gmonx_segment_add(const void *start, size_t size, const char *name,
+                      uint64_t *bins, size_t bin_size);
+int gmonx_segment_remove(const void *start);
+```
+
+Compile with *-pg*, and link with *-lgmonx*.
+
+# DESCRIPTION
+
+libgmonx counts every call of a function compiled with *-pg*, samples the CPU
+time of every thread, and writes _gmon.out_ for *gprofx*(1). That needs none of
+these functions. They may be called from any thread or signal handler.
+
+*gmonx_pause*() stops counting and sampling in all threads, and
+*gmonx_resume*() restarts them. They do not nest.
+
+*gmonx_reset*() discards the calls and time recorded so far.
+
+*gmonx_snapshot*() writes what has been recorded so far to _path_, as a
+finished profile, and carries on. It replaces a file of that name.
+
+*gmonx_segment_add*() watches the _size_ bytes of code at _start_, while other
+threads run. With a _name_, the segment is an image of that name in the report:
+use it for code made at run time. With _bins_, a sample at address A adds its
+CPU time, in nanoseconds, to _bins_[(A - _start_) / _bin_size_]; there must be
+room for _size_ / _bin_size_ bins, rounded up. Either may be NULL.
+
+*gmonx_segment_remove*() removes the segment that was added at _start_. Once it
+returns, the bins are no longer written.
+
+## glibc's functions
+
+*moncontrol*(0) pauses, and any other value resumes.
+
+*\_mcleanup*() ends profiling and writes the file.
+
+*monstartup*() discards what came before its first call, unless the program was
+linked with *-pg*. After *\_mcleanup*() it begins a new profile, which is kept in
+memory until it is written. Its address range is ignored.
+
+# RETURN VALUE
+
+Those that return int give 0, or one of these, or the error of a failed write.
+None changes _errno_.
+
+*EINVAL*
+	An empty path or name, a size of 0, or neither _name_ nor _bins_.
+
+*EEXIST*
+	The segment overlaps another.
+
+*ENOENT*
+	No segment starts there, or the snapshot's folder does not exist.
+
+*EBUSY*
+	_path_ is the live profile of a running process.
+
+*ELOOP*, *EISDIR*, *ENODEV*
+	_path_ is a symbolic link, a folder, or something else that is not a file.
+
+*ENODATA*
+	Nothing is being profiled.
+
+# ENVIRONMENT
+
+A bad value gets one line on standard error, and the default. A set-user-ID
+program ignores them all.
+
+*GMONX_OUT*
+	The profile's name, in which *%p* is the pid, *%e* the program, *%h* the
+	host, *%r* the MPI rank (0 outside a job) and *%%* a percent sign. The
+	folder must exist.
+
+*GMON_OUT_PREFIX*
+	As in glibc, the profile is named _prefix_._pid_. *GMONX_OUT* overrides it.
+
+*GMONX_HZ*
+	Samples for each CPU second, from 1 to 10000. The default is one at every
+	kernel tick. The report states the rate obtained.
+
+*GMONX_STACKS*
+	0 records samples without their stacks.
+
+*GMONX_SIGNAL*
+	The sampling signal, by number or name: URG (the default), WINCH, PROF,
+	VTALRM, ALRM, USR1, USR2, PWR, IO, STKFLT, RTMIN+n or RTMAX-n.
+
+*GMONX_RUN*
+	A hexadecimal number that marks processes as parts of one run.
+	*gprofx record* sets it.
+
+# EXAMPLE
+
+To profile one phase of a server:
+
+```
+gmonx_reset();
+serve_batch();
+int error = gmonx_snapshot("batch.gmon");
+if (error)
+    fprintf(stderr, "batch.gmon: %s\\n", strerror(error));
+```
+
+# SEE ALSO
+
+*gprofx*(1), *profil*(3)
