@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* No number takes more room than this, unless its width asks for more. */
+/* The room to leave for a number, unless its width asks for more: bytes past its end may be
+ * overwritten too. */
 #define DIGITS_MAX 64
 
 /* "%*lu": a negative width pads on the right. */

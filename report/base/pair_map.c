@@ -40,8 +40,9 @@ void pair_map_reserve(struct pair_map *map, size_t count)
     while (count > capacity(map))
         map->bits++;
     map->pairs = XRESIZEVEC(uint64_t, map->pairs, capacity(map));
-    free(map->slots);
-    map->slots = XCNEWVEC(uint32_t, 2 * capacity(map));
+    map->slots = XRESIZEVEC(uint32_t, map->slots, 2 * capacity(map));
+    /* Not calloc: a fresh page that is read before it is written faults twice. */
+    memset(map->slots, 0, 2 * capacity(map) * sizeof *map->slots);
     for (size_t i = 0; i < map->count; i++)
         *find_slot(map, map->pairs[i]) = (uint32_t)i + 1;
 }

@@ -29,8 +29,11 @@ static inline uint64_t node_calls(const struct graph *graph, uint32_t node)
  * what it will need this many steps later. */
 #define LOOK_AHEAD 8
 
+/* gcc takes a function that only prefetches for one without effect, and drops calls to it. */
+#define PREFETCHER static inline __attribute__((always_inline))
+
 /* Starts to fetch a function's elements of an array by arc. */
-static inline void prefetch_by_arc(const struct adjacency *list, uint32_t function,
+PREFETCHER void prefetch_by_arc(const struct adjacency *list, uint32_t function,
                                    const void *array, size_t element_size)
 {
     for (uint32_t i = list->start[function]; i < list->start[function + 1]; i++)

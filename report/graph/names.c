@@ -118,6 +118,11 @@ void name_cache_free(struct name_cache *names)
 static char *demangle(const char *symbol, int style)
 {
     int prefix = (int)strspn(symbol, ".$");
+
+    /* Every scheme that is tried unasked starts with an underscore. */
+    if (!style && symbol[prefix] != '_')
+        return NULL;
+
     const char *suffix = strchrnul(symbol, '@');
     char *core = xstrndup(symbol + prefix, (size_t)(suffix - symbol - prefix));
     char *plain = cplus_demangle(core, DMGL_PARAMS | DMGL_ANSI | style);

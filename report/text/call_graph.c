@@ -1,10 +1,13 @@
 /* The call graph: an entry for each function, between its callers and its callees, and one for
  * each cycle. Other tools parse these lines, so no column is ever added. */
 #include "report/base/array.h"
-#include "report/base/digits.h"
 #include "report/text/listing.h"
 
-#define LINE_MAX_BYTES (8 * DIGITS_MAX)
+#include <sys/param.h>
+
+#define FLUSH_BYTES 65536
+#define COLUMNS_MAX (8 * DIGITS_MAX)
+#define FEW_LINES 16
 #define TAG_WIDTH 6
 #define INDENT 13
 
@@ -13,8 +16,7 @@ struct printer {
     const struct graph *graph;
     double total;
     int children_width;
-    char *references; /* every function's, end to end */
-    size_t *reference_start;
+    char *buffer, *at; /* stdio would cost more than all the formatting */
     struct ranked *ranked;
 };
 
@@ -43,13 +45,27 @@ static const char explanation[] =
     " cycle         functions that lead to each other. They also have an entry as a\n"
     "               whole, with calls from outside + calls between members.\n";
 
-static void end_line(const struct printer *printer, const char *line, const char *end,
-                     uint32_t function)
+static void flush(struct printer *printer)
 {
-    const size_t *start = &printer->reference_start[function];
+    fwrite(printer->buffer, 1, (size_t)(printer->at - printer->buffer), printer->listing->out);
+    printer->at = printer->buffer;
+}
 
-    fwrite_unlocked(line, 1, (size_t)(end - line), printer->listing->out);
-    fwrite_unlocked(printer->references + start[0], 1, start[1] - start[0], printer->listing->out);
+/* Ends the line that was begun at printer->at, and leaves room for the next. */
+static void end_line(struct printer *printer, char *at)
+{
+    *at = '\n';
+    printer->at = at + 1;
+    if (printer->at - printer->buffer > FLUSH_BYTES)
+        flush(printer);
+}
+
+static void end_with_name(struct printer *printer, char *at, uint32_t function)
+{
+    const struct listing *listing = printer->listing;
+
+    at = mempcpy(at, listing_name(listing, function), listing_name_length(listing, function));
+    end_line(printer, listing_put_suffix(listing, at, function));
 }
 
 static char *put_share(const struct printer *printer, char *at, struct share share)
@@ -79,11 +95,11 @@ static uint64_t calls_out_of(const struct graph *graph, const struct arc *arc)
     return arc->counted || !arc->sampled ? node_calls(graph, arc->callee) : 0;
 }
 
-static void print_arc(const struct printer *printer, uint32_t index, bool as_caller)
+static void print_arc(struct printer *printer, uint32_t index, bool as_caller)
 {
     const struct graph *graph = printer->graph;
     const struct arc *arc = &graph->arcs[index];
-    char line[LINE_MAX_BYTES], *at = put_spaces(line, INDENT);
+    char *at = put_spaces(printer->at, INDENT);
 
     if (has_time(graph, arc)) {
         at = put_share(printer, at, printer->listing->timing.arcs[index]);
@@ -91,7 +107,7 @@ static void print_arc(const struct printer *printer, uint32_t index, bool as_cal
     } else {
         at = put_calls(put_spaces(at, 9 + (size_t)printer->children_width), arc->calls, 0);
     }
-    end_line(printer, line, put_spaces(at, 5), as_caller ? arc->caller : arc->callee);
+    end_with_name(printer, put_spaces(at, 5), as_caller ? arc->caller : arc->callee);
 }
 
 static int compare_ranks(const struct ranked *left, const struct ranked *right)
@@ -115,8 +131,24 @@ static int compare_falling(const void *left_pointer, const void *right_pointer)
     return compare_ranks(right, left) ?: COMPARE(left->place, right->place);
 }
 
+/* Most lists have a few lines, and qsort takes longer to start than insertion takes to finish. */
+static void sort_lines(struct ranked *lines, size_t count, bool rising)
+{
+    if (count > FEW_LINES) {
+        qsort(lines, count, sizeof *lines, rising ? compare_rising : compare_falling);
+        return;
+    }
+    for (size_t i = 1, j; i < count; i++) {
+        struct ranked line = lines[i];
+
+        for (j = i; j > 0 && compare_ranks(&lines[j - 1], &line) == (rising ? 1 : -1); j--)
+            lines[j] = lines[j - 1];
+        lines[j] = line;
+    }
+}
+
 /* The heaviest arcs stand nearest to the function's own line. */
-static void print_arcs(const struct printer *printer, uint32_t function, bool as_callers)
+static void print_arcs(struct printer *printer, uint32_t function, bool as_callers)
 {
     const struct graph *graph = printer->graph;
     const struct adjacency *list = as_callers ? &graph->incoming : &graph->outgoing;
@@ -130,19 +162,19 @@ static void print_arcs(const struct printer *printer, uint32_t function, bool as
             (struct ranked){share_sum(printer->listing->timing.arcs[index]), arc->calls, index, i,
                             arc->caller == arc->callee ? 0 : 1 + has_time(graph, arc)};
     }
-    qsort(printer->ranked, count, sizeof *printer->ranked,
-          as_callers ? compare_rising : compare_falling);
+    sort_lines(printer->ranked, count, as_callers);
     for (uint32_t i = 0; i < count; i++)
         print_arc(printer, printer->ranked[i].index, as_callers);
     if (as_callers && !count)
-        fprintf(printer->listing->out, "%*s<spontaneous>\n", 42 + printer->children_width, "");
+        end_line(printer, put_text(put_spaces(printer->at, 42 + (size_t)printer->children_width),
+                                   "<spontaneous>"));
 }
 
 /* The tag, the percentage and the two times. */
-static char *put_primary(const struct printer *printer, char *line, uint32_t node)
+static char *put_primary(const struct printer *printer, uint32_t node)
 {
     struct share share = printer->listing->timing.propagated[node];
-    char *at = listing_put_tag(printer->listing, line, node);
+    char *line = printer->at, *at = listing_put_tag(printer->listing, line, node);
 
     if (at < line + TAG_WIDTH)
         at = put_spaces(at, (size_t)(line + TAG_WIDTH - at));
@@ -152,28 +184,29 @@ static char *put_primary(const struct printer *printer, char *line, uint32_t nod
     return put_share(printer, put_spaces(at, 1), share);
 }
 
-static void print_function_entry(const struct printer *printer, uint32_t index)
+static void print_function_entry(struct printer *printer, uint32_t index)
 {
     const struct function *function = &printer->graph->functions[index];
-    char line[LINE_MAX_BYTES], *at = put_primary(printer, line, index);
 
     print_arcs(printer, index, true);
+
+    char *at = put_primary(printer, index);
     at = function->calls ? put_calls(at, node_calls(printer->graph, index), function->self_calls)
                          : put_spaces(at, 15);
-    end_line(printer, line, put_spaces(at, 1), index);
+    end_with_name(printer, put_spaces(at, 1), index);
     print_arcs(printer, index, false);
 }
 
-static void print_cycle_entry(const struct printer *printer, uint32_t node)
+static void print_cycle_entry(struct printer *printer, uint32_t node)
 {
     const struct graph *graph = printer->graph;
     const struct share *shares = printer->listing->timing.propagated;
     const struct cycle *cycle = &graph->cycles[node - graph->function_count];
-    char line[LINE_MAX_BYTES], *at = put_primary(printer, line, node);
+    char *at = put_primary(printer, node);
 
     at = put_calls(at, node_calls(graph, node), cycle->inner_calls);
-    fprintf(printer->listing->out, "%.*s <cycle %zu as a whole> [%u]\n", (int)(at - line), line,
-            node - graph->function_count + 1, printer->listing->number[node]);
+    at = put_count(put_text(at, " <cycle "), node - graph->function_count + 1, 0);
+    end_line(printer, listing_put_tag(printer->listing, put_text(at, " as a whole> "), node));
 
     for (uint32_t i = 0; i < cycle->member_count; i++) {
         uint32_t member = cycle->members[i];
@@ -181,13 +214,13 @@ static void print_cycle_entry(const struct printer *printer, uint32_t node)
         printer->ranked[i] = (struct ranked){share_sum(shares[member]),
                                              graph->functions[member].calls, member, i, 0};
     }
-    qsort(printer->ranked, cycle->member_count, sizeof *printer->ranked, compare_falling);
+    sort_lines(printer->ranked, cycle->member_count, false);
     for (size_t i = 0; i < cycle->member_count; i++) {
         uint32_t member = printer->ranked[i].index;
 
-        at = put_share(printer, put_spaces(line, INDENT), shares[member]);
+        at = put_share(printer, put_spaces(printer->at, INDENT), shares[member]);
         at = put_calls(at, node_calls(graph, member), graph->functions[member].self_calls);
-        end_line(printer, line, put_spaces(at, 5), member);
+        end_with_name(printer, put_spaces(at, 5), member);
     }
 }
 
@@ -221,32 +254,27 @@ static void print_heading(const struct listing *listing)
     free(unit);
 }
 
-/* Each is printed a dozen times, so they are kept close together. */
-static void spell_references(struct printer *printer)
-{
-    size_t count = printer->graph->function_count, capacity = 0;
-    size_t *start = printer->reference_start = XCNEWVEC(size_t, count + 1);
-
-    for (uint32_t i = 0; i < count; i++) {
-        char *reference = listing_reference(printer->listing, i);
-
-        start[i + 1] = start[i] + strlen(reference);
-        if (start[i + 1] > capacity)
-            printer->references = xrealloc(printer->references, capacity = 2 * start[i + 1]);
-        memcpy(printer->references + start[i], reference, start[i + 1] - start[i]);
-        free(reference);
-    }
-}
-
-static void prefetch_arcs(const struct printer *printer, const struct adjacency *list,
+PREFETCHER void prefetch_arcs(const struct printer *printer, const struct adjacency *list,
                           uint32_t function)
 {
     prefetch_by_arc(list, function, printer->graph->arcs, sizeof(struct arc));
     prefetch_by_arc(list, function, printer->listing->timing.arcs, sizeof(struct share));
 }
 
-/* First a later entry's lists of arcs, and then, once they have arrived, the arcs. */
-static void prefetch_entries(const struct printer *printer, size_t place)
+PREFETCHER void prefetch_names(const struct printer *printer, const struct adjacency *list,
+                               uint32_t function)
+{
+    for (uint32_t i = list->start[function]; i < list->start[function + 1]; i++) {
+        const struct arc *arc = &printer->graph->arcs[list->arcs[i]];
+        uint32_t other = arc->caller == function ? arc->callee : arc->caller;
+
+        __builtin_prefetch(listing_name(printer->listing, other));
+        __builtin_prefetch(&printer->listing->number[other]);
+    }
+}
+
+/* For a later entry: its lists of arcs; once they have arrived, the arcs; and then the names. */
+PREFETCHER void prefetch_entries(const struct printer *printer, size_t place)
 {
     const struct graph *graph = printer->graph;
 
@@ -255,6 +283,7 @@ static void prefetch_entries(const struct printer *printer, size_t place)
 
     uint32_t far = printer->listing->by_number[place + LOOK_AHEAD];
     uint32_t near = printer->listing->by_number[place + LOOK_AHEAD / 2];
+    uint32_t next = printer->listing->by_number[place + 1];
     if (far < graph->function_count) {
         __builtin_prefetch(&graph->incoming.arcs[graph->incoming.start[far]]);
         __builtin_prefetch(&graph->outgoing.arcs[graph->outgoing.start[far]]);
@@ -265,6 +294,19 @@ static void prefetch_entries(const struct printer *printer, size_t place)
         prefetch_arcs(printer, &graph->incoming, near);
         prefetch_arcs(printer, &graph->outgoing, near);
     }
+    if (next < graph->function_count) {
+        prefetch_names(printer, &graph->incoming, next);
+        prefetch_names(printer, &graph->outgoing, next);
+    }
+}
+
+static size_t longest_name(const struct listing *listing)
+{
+    size_t longest = 0;
+
+    for (uint32_t i = 0; i < listing->graph->function_count; i++)
+        longest = MAX(longest, listing_name_length(listing, i));
+    return longest;
 }
 
 void print_call_graph(struct listing *listing)
@@ -276,10 +318,11 @@ void print_call_graph(struct listing *listing)
         .graph = graph,
         .total = listing->timing.total > 0 ? listing->timing.total : 1,
         .children_width = traditional ? 11 : 7,
+        .buffer = xmalloc(FLUSH_BYTES + COLUMNS_MAX + longest_name(listing) + SUFFIX_MAX),
         .ranked = XNEWVEC(struct ranked, graph->function_count),
     };
 
-    spell_references(&printer);
+    printer.at = printer.buffer;
     listing_start_report(listing);
     print_heading(listing);
     for (size_t i = 0; i < graph_node_count(graph); i++) {
@@ -289,13 +332,15 @@ void print_call_graph(struct listing *listing)
         if (!listing_has_entry(listing, node))
             continue;
         (node < graph->function_count ? print_function_entry : print_cycle_entry)(&printer, node);
-        fputs_unlocked(traditional ? "\n-----------------------------------------------\n\n"
-                                   : "-----------------------------------------------\n",
-                       listing->out);
+        if (traditional)
+            end_line(&printer, printer.at);
+        end_line(&printer, put_text(printer.at, "-----------------------------------------------"));
+        if (traditional)
+            end_line(&printer, printer.at);
     }
+    flush(&printer);
     if (!listing->options->brief)
         fputs(explanation, listing->out);
-    free(printer.reference_start);
-    free(printer.references);
+    free(printer.buffer);
     free(printer.ranked);
 }

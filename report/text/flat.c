@@ -1,6 +1,5 @@
 /* The flat profile: one row for each function, by self time. */
 #include "report/base/array.h"
-#include "report/base/digits.h"
 #include "report/text/listing.h"
 
 #include <libiberty/safe-ctype.h>
@@ -134,12 +133,9 @@ static void print_row(const struct listing *listing, const struct row *row, doub
         at = put_spaces(at, 27);
     }
     fwrite_unlocked(line, 1, (size_t)(put_spaces(at, 2) - line), listing->out);
-
-    char *name = (traditional ? listing_reference : listing_name)(listing, row->function);
-    fputs_unlocked(name, listing->out);
-    if (!traditional)
-        putc_unlocked('\n', listing->out);
-    free(name);
+    fputs_unlocked(listing_name(listing, row->function), listing->out);
+    at = traditional ? listing_put_suffix(listing, line, row->function) : line;
+    fwrite_unlocked(line, 1, (size_t)(put_text(at, "\n") - line), listing->out);
 }
 
 void print_flat_profile(struct listing *listing)

@@ -28,16 +28,14 @@ static char *item_text(const struct listing *listing, uint32_t node)
         return xstrdup(function_label(graph, node));
 
     const struct function *function = &graph->functions[node];
-    char *name = listing_name(listing, node);
+    const char *name = listing_name(listing, node);
     if (function->local && !listing->options->by_line &&
         (function->counted || function->image == graph->profile->executable))
         path = function_file(graph, node, &line);
     if (!path)
-        return name;
+        return xstrdup(name);
     char *file = listing_file_name(listing, path);
-    name = reconcat(name, name, " (", file, ")", NULL);
-    free(file);
-    return name;
+    return reconcat(file, name, " (", file, ")", NULL);
 }
 
 /* `column` follows gprof's count, which leaves out the two spaces of each item. */

@@ -2,12 +2,13 @@
 #include "report/text/listing.h"
 
 #include "report/base/array.h"
-#include "report/base/digits.h"
 #include "report/base/escape.h"
 
+#include <endian.h>
 #include <inttypes.h>
 
 struct name_key {
+    uint64_t prefix; /* the first eight bytes, which mostly spare a visit to the rest */
     const char *symbol;
     uint32_t function;
 };
@@ -23,6 +24,8 @@ static int compare_names(const void *left_pointer, const void *right_pointer)
 {
     const struct name_key *left = left_pointer, *right = right_pointer;
 
+    if (left->prefix != right->prefix)
+        return COMPARE(left->prefix, right->prefix);
     return strcmp(left->symbol, right->symbol) ?: COMPARE(left->function, right->function);
 }
 
@@ -31,8 +34,13 @@ static void rank_names(struct listing *listing)
     size_t count = listing->graph->function_count;
     struct name_key *keys = XNEWVEC(struct name_key, count);
 
-    for (uint32_t i = 0; i < count; i++)
-        keys[i] = (struct name_key){listing->graph->functions[i].symbol, i};
+    for (uint32_t i = 0; i < count; i++) {
+        const char *symbol = listing->graph->functions[i].symbol;
+        uint64_t prefix = 0;
+
+        memcpy(&prefix, symbol, strnlen(symbol, sizeof prefix));
+        keys[i] = (struct name_key){be64toh(prefix), symbol, i};
+    }
     qsort(keys, count, sizeof *keys, compare_names);
     listing->by_name = XNEWVEC(uint32_t, count);
     listing->name_rank = XNEWVEC(uint32_t, count);
@@ -41,6 +49,56 @@ static void rank_names(struct listing *listing)
         listing->name_rank[keys[i].function] = i;
     }
     free(keys);
+}
+
+/* " (file:line)" or, under -l, " (file:line @ address)"; NULL if there is none to show. */
+static char *source_position(const struct listing *listing, uint32_t function)
+{
+    const struct text_options *options = listing->options;
+    const char *path = NULL;
+    uint32_t line;
+
+    if (options->by_line || options->inline_file_names)
+        path = function_file(listing->graph, function, &line);
+    if (!path)
+        return NULL;
+
+    char *file = listing_file_name(listing, path);
+    char *position = options->by_line ? xasprintf(" (%s:%" PRIu32 " @ %" PRIx64 ")", file, line,
+                                                  listing->graph->functions[function].address)
+                                      : xasprintf(" (%s:%" PRIu32 ")", file, line);
+    free(file);
+    return position;
+}
+
+/* A function that nothing touches is spared demangling, unless -z shows it. */
+static bool may_be_printed(const struct listing *listing, uint32_t function)
+{
+    const struct graph *graph = listing->graph;
+
+    return listing->options->unused || graph->functions[function].self_ticks != 0 ||
+           graph->incoming.start[function] != graph->incoming.start[function + 1] ||
+           graph->outgoing.start[function] != graph->outgoing.start[function + 1];
+}
+
+static void spell_names(struct listing *listing)
+{
+    size_t count = listing->graph->function_count, capacity = 0;
+    size_t *start = listing->name_start = XCNEWVEC(size_t, count + 1);
+
+    for (uint32_t i = 0; i < count; i++) {
+        bool needed = may_be_printed(listing, i);
+        const char *label = needed ? function_label(listing->graph, i) : "";
+        char *position = needed ? source_position(listing, i) : NULL;
+
+        start[i + 1] = start[i] + strlen(label) + strlen(position ?: "") + 1;
+        if (start[i + 1] > capacity) {
+            capacity = 2 * start[i + 1];
+            listing->names = xrealloc(listing->names, capacity);
+        }
+        stpcpy(stpcpy(listing->names + start[i], label), position ?: "");
+        free(position);
+    }
 }
 
 void listing_prepare(struct listing *listing)
@@ -53,6 +111,7 @@ void listing_prepare(struct listing *listing)
     listing->timing = timing_create(graph, (struct timing_filters){listing->flat_verdicts, time});
     free(time);
     rank_names(listing);
+    spell_names(listing);
 }
 
 static bool has_shown_caller(const struct listing *listing, uint32_t function)
@@ -137,6 +196,8 @@ void listing_free(struct listing *listing)
 {
     timing_free(&listing->timing);
     free(listing->flat_verdicts);
+    free(listing->names);
+    free(listing->name_start);
     free(listing->by_name);
     free(listing->name_rank);
     free(listing->by_number);
@@ -181,37 +242,14 @@ char *listing_file_name(const struct listing *listing, const char *path)
     return escape_text(listing->options->full_paths ? path : lbasename(path));
 }
 
-char *listing_name(const struct listing *listing, uint32_t function)
+char *listing_put_suffix(const struct listing *listing, char *at, uint32_t function)
 {
-    const struct text_options *options = listing->options;
-    const char *label = function_label(listing->graph, function), *path = NULL;
-    uint32_t line;
+    const struct graph *graph = listing->graph;
+    uint32_t unit = unit_node(graph, function);
 
-    if (options->by_line || options->inline_file_names)
-        path = function_file(listing->graph, function, &line);
-    if (!path)
-        return xstrdup(label);
-
-    char *file = listing_file_name(listing, path);
-    char *name = options->by_line ? xasprintf("%s (%s:%" PRIu32 " @ %" PRIx64 ")", label, file,
-                                              line, listing->graph->functions[function].address)
-                                  : xasprintf("%s (%s:%" PRIu32 ")", label, file, line);
-    free(file);
-    return name;
-}
-
-char *listing_reference(const struct listing *listing, uint32_t function)
-{
-    uint32_t cycle = listing->graph->functions[function].cycle;
-    char suffix[sizeof " <cycle > \n" + 2 * TAG_MAX], *at = suffix;
-    char *name = listing_name(listing, function);
-
-    if (cycle != NO_INDEX)
-        at = put_text(put_count(put_text(at, " <cycle "), cycle + 1, 0), ">");
-    if (listing->number)
-        at = listing_put_tag(listing, put_spaces(at, 1), function);
-    *put_text(at, "\n") = '\0';
-    return reconcat(name, name, suffix, NULL);
+    if (unit != function)
+        at = put_text(put_count(put_text(at, " <cycle "), unit - graph->function_count + 1, 0), ">");
+    return listing->number ? listing_put_tag(listing, put_spaces(at, 1), function) : at;
 }
 
 void listing_print_symbol(const struct listing *listing, uint32_t function)

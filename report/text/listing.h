@@ -3,12 +3,14 @@
 #ifndef REPORT_TEXT_LISTING_H
 #define REPORT_TEXT_LISTING_H
 
+#include "report/base/digits.h"
 #include "report/graph/cycles.h"
 #include "report/graph/timing.h"
 #include "report/policy.h"
 #include "report/text/text.h"
 
-#define TAG_MAX sizeof "[4294967295]"
+#define TAG_MAX (DIGITS_MAX + sizeof "[]")
+#define SUFFIX_MAX (sizeof " <cycle > " + 2 * TAG_MAX)
 
 struct listing {
     FILE *out;
@@ -20,6 +22,8 @@ struct listing {
     /* Set by listing_prepare. */
     enum verdict *flat_verdicts;
     struct timing timing;
+    char *names;        /* end to end, since each is printed a dozen times */
+    size_t *name_start; /* by function, and one more */
     uint32_t *by_name;   /* the functions in order of name, then address */
     uint32_t *name_rank; /* by function: its place in that order */
 
@@ -42,11 +46,19 @@ bool listing_has_entry(const struct listing *listing, uint32_t node);
 /* "[7]", or "(7)" for a hidden node. Writes no NUL, and returns the end. */
 char *listing_put_tag(const struct listing *listing, char *at, uint32_t node);
 
-/* The function's label, with its source position if the options ask for that. To be freed. */
-char *listing_name(const struct listing *listing, uint32_t function);
+/* The function's label, with its source position if the options ask for that. */
+static inline const char *listing_name(const struct listing *listing, uint32_t function)
+{
+    return listing->names + listing->name_start[function];
+}
 
-/* The name, then its cycle and its tag, and a newline. To be freed. */
-char *listing_reference(const struct listing *listing, uint32_t function);
+static inline size_t listing_name_length(const struct listing *listing, uint32_t function)
+{
+    return listing->name_start[function + 1] - listing->name_start[function] - 1;
+}
+
+/* What follows a name in the call graph: its cycle and its tag. */
+char *listing_put_suffix(const struct listing *listing, char *at, uint32_t function);
 
 /* The mangled name, with "@image" outside the executable. */
 void listing_print_symbol(const struct listing *listing, uint32_t function);
