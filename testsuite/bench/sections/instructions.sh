@@ -4,11 +4,15 @@
 
 # Samples follow CPU time, which callgrind stretches fifty times, so they are kept out of the count.
 export GMONX_HZ=1 GMONX_STACKS=0
+# Under valgrind, glibc's last SIGPROF can arrive after its handler has gone.
+trap '' PROF
+gcc -shared -fPIC -o deep_stack.so "$HERE/programs/deep_stack.c"
 
 # count VARIANT PROGRAM SIZE
 count() {
     job "$@"
-    valgrind --log-file=valgrind.log --tool=callgrind --callgrind-out-file=callgrind.out "${JOB[@]}" >/dev/null
+    LD_PRELOAD=./deep_stack.so valgrind --log-file=valgrind.log --tool=callgrind \
+        --callgrind-out-file=callgrind.out "${JOB[@]}" >/dev/null
     awk '$1 == "totals:" { print $2 }' callgrind.out
 }
 
