@@ -74,7 +74,7 @@ static struct change read_match(const struct graph *const graphs[SIDES], const s
 
     for (enum side side = OLD; side < SIDES; side++) {
         if (match->function[side] != NO_INDEX) {
-            change.graph = graphs[side];
+            change.side = side;
             change.index = match->function[side];
             change.function[side] = &graphs[side]->functions[change.index];
         }
@@ -89,8 +89,9 @@ static int compare_changes(const void *left, const void *right)
 
     if (!order)
         order = COMPARE(calls_distance(b), calls_distance(a));
-    return order ? order
-                 : strcmp(function_label(a->graph, a->index), function_label(b->graph, b->index));
+    if (!order)
+        order = COMPARE(a->side, b->side);
+    return order ? order : COMPARE(a->index, b->index);
 }
 
 static void compare_functions(struct changes *changes, const struct graph *const graphs[SIDES])
@@ -126,6 +127,7 @@ struct changes changes_compute(const struct graph *const graphs[SIDES],
                                const struct diff_options *options)
 {
     struct changes changes = {.options = options,
+                              .graphs = {graphs[OLD], graphs[NEW]},
                               .measured = graphs[OLD]->measured && graphs[NEW]->measured};
 
     compare_wholes(&changes, graphs);

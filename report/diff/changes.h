@@ -14,17 +14,18 @@ struct time_change {
 
 struct change {
     const struct function *function[SIDES]; /* all zero on a side that lacks it */
-    const struct graph *graph;              /* with `index`, where its name is */
+    enum side side;                         /* with `index`, where its name is */
     uint32_t index;
     struct time_change self;
 };
 
 struct changes {
     const struct diff_options *options;
+    const struct graph *graphs[SIDES];
     struct time_change whole;
     bool by_kernel;       /* `whole` is CPU time; otherwise it is sampled time */
     bool measured;        /* both runs' totals come from stacks */
-    struct change *items; /* by the size of the change in self time */
+    struct change *items; /* by the size of the change in self time; overhead is not one */
     size_t count;
     bool regressed;
 };

@@ -14,10 +14,8 @@ static void print_time_change(FILE *out, const struct time_change *change)
             json_boolean(is_noise(change)), json_boolean(change->regressed));
 }
 
-static void print_function(FILE *out, const struct change *change)
+static void print_function(FILE *out, const struct graph *graph, const struct change *change)
 {
-    const struct graph *graph = change->graph;
-
     fputs("    {\"name\": ", out);
     print_json_string(out, function_name(graph, change->index));
     fputs(", \"image\": ", out);
@@ -41,11 +39,14 @@ void changes_print_json(FILE *out, const struct changes *changes)
 {
     fprintf(out, "{\n  \"version\": 1,\n  \"regressed\": %s,\n  \"measured\": %s,\n  \"run\": {",
             json_boolean(changes->regressed), json_boolean(changes->measured));
+    for (enum side side = OLD; side < SIDES; side++)
+        fprintf(out, "\"%s_overhead_seconds\": %.6f, ", side_names[side],
+                changes->graphs[side]->overhead_seconds);
     print_time_change(out, &changes->whole);
     fputs("},\n  \"functions\": [", out);
     for (size_t i = 0; i < changes->count; i++) {
         fputs(i ? ",\n" : "\n", out);
-        print_function(out, &changes->items[i]);
+        print_function(out, changes->graphs[changes->items[i].side], &changes->items[i]);
     }
     fputs("\n  ]\n}\n", out);
 }

@@ -117,8 +117,9 @@ struct match *match_functions(const struct graph *const graphs[SIDES], size_t *c
         const struct graph *graph = graphs[side];
 
         for (uint32_t i = 0; i < graph->function_count; i++)
-            matching.entries[matching.entry_count++] = (struct entry){
-                side, i, graph->profile->images[graph->functions[i].image].path, NULL};
+            if (graph->functions[i].kind != FUNCTION_OVERHEAD)
+                matching.entries[matching.entry_count++] = (struct entry){
+                    side, i, graph->profile->images[graph->functions[i].image].path, NULL};
     }
     for (size_t i = 0; i < ARRAY_SIZE(rounds); i++)
         play_round(&matching, &rounds[i]);

@@ -15,7 +15,8 @@ struct match {
     uint32_t function[SIDES];
 };
 
-/* Every function of both graphs is in exactly one match. The caller frees the array. */
+/* Every function of both graphs, but for overhead, is in exactly one match. The caller frees the
+ * array. */
 struct match *match_functions(const struct graph *const graphs[SIDES], size_t *count);
 
 #endif

@@ -1,6 +1,7 @@
 /* The diff for people: time, then calls, each largest first, then the verdict. */
 #include "report/base/array.h"
 #include "report/diff/changes.h"
+#include "report/view/distinct.h"
 #include "report/view/table.h"
 
 #include <inttypes.h>
@@ -8,9 +9,14 @@
 /* Past this many rows, only changes of time beyond noise are listed. */
 #define USUAL_ROWS 20
 
-static const char *change_label(const struct change *change)
+struct printer {
+    struct terminal terminal;
+    char **labels[SIDES];
+};
+
+static const char *change_label(const struct printer *printer, const struct change *change)
 {
-    return function_label(change->graph, change->index);
+    return printer->labels[change->side][change->index];
 }
 
 /* To be freed. */
@@ -29,19 +35,23 @@ static void add_growth(struct table *table, double before, double after)
     free(text);
 }
 
-static void print_whole(const struct terminal *terminal, const struct changes *changes)
+static void print_whole(const struct printer *printer, const struct changes *changes)
 {
     const struct time_change *whole = &changes->whole;
     char *percent = growth(whole->seconds[OLD], whole->seconds[NEW]);
 
-    terminal_say(terminal, "%s time: %.3f s in %s, %.3f s in %s: %+.3f s (%s).",
+    terminal_say(&printer->terminal, "%s time: %.3f s in %s, %.3f s in %s: %+.3f s (%s).",
                  changes->by_kernel ? "CPU" : "Sampled", whole->seconds[OLD],
                  changes->options->old_path, whole->seconds[NEW], changes->options->new_path,
                  time_delta(whole), percent);
+    if (changes->graphs[OLD]->overhead_seconds + changes->graphs[NEW]->overhead_seconds > 0)
+        terminal_say(&printer->terminal, "Profiling overhead is %.3f s and %.3f s of that.",
+                     changes->graphs[OLD]->overhead_seconds,
+                     changes->graphs[NEW]->overhead_seconds);
     free(percent);
 }
 
-static void add_time_row(struct table *table, const struct change *change)
+static void add_time_row(struct table *table, const struct change *change, const char *label)
 {
     const struct time_change *self = &change->self;
 
@@ -51,12 +61,12 @@ static void add_time_row(struct table *table, const struct change *change)
     table_add(table, "%.3f", self->seconds[OLD]);
     table_add(table, "%.3f", self->seconds[NEW]);
     table_add(table, "%.3f", self->margin);
-    table_add(table, "%s", change_label(change));
+    table_add(table, "%s", label);
     if (is_noise(self))
         table_fade_row(table);
 }
 
-static void print_times(const struct terminal *terminal, const struct changes *changes)
+static void print_times(const struct printer *printer, const struct changes *changes)
 {
     static const struct column columns[] = {
         {"self s", 0},
@@ -77,14 +87,14 @@ static void print_times(const struct terminal *terminal, const struct changes *c
         if (noise && i >= USUAL_ROWS)
             unlisted++;
         else
-            add_time_row(&table, &changes->items[i]);
+            add_time_row(&table, &changes->items[i], change_label(printer, &changes->items[i]));
     }
     if (table.cell_count)
-        table_finish(&table, terminal);
+        table_finish(&table, &printer->terminal);
     if (unlisted)
-        terminal_say(terminal, "Smaller changes, all within noise: %zu.", unlisted);
+        terminal_say(&printer->terminal, "Smaller changes, all within noise: %zu.", unlisted);
     if (!beyond_noise)
-        terminal_say(terminal, "No function's time changed beyond sampling noise.");
+        terminal_say(&printer->terminal, "No function's time changed beyond sampling noise.");
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -96,7 +106,7 @@ static int compare_calls(const void *left, const void *right)
                                                   : COMPARE(a, b);
 }
 
-static void add_calls_row(struct table *table, const struct change *change)
+static void add_calls_row(struct table *table, const struct change *change, const char *label)
 {
     uint64_t before = change->function[OLD]->calls, after = change->function[NEW]->calls;
 
@@ -104,10 +114,10 @@ static void add_calls_row(struct table *table, const struct change *change)
     add_growth(table, (double)before, (double)after);
     table_add_count(table, true, before);
     table_add_count(table, true, after);
-    table_add(table, "%s", change_label(change));
+    table_add(table, "%s", label);
 }
 
-static void print_calls(const struct terminal *terminal, const struct changes *changes)
+static void print_calls(const struct printer *printer, const struct changes *changes)
 {
     static const struct column columns[] = {
         {"calls", 0},
@@ -125,44 +135,50 @@ static void print_calls(const struct terminal *terminal, const struct changes *c
             changed[count++] = &changes->items[i];
     qsort(changed, count, sizeof *changed, compare_calls);
     for (size_t i = 0; i < count && i < USUAL_ROWS; i++)
-        add_calls_row(&table, changed[i]);
+        add_calls_row(&table, changed[i], change_label(printer, changed[i]));
     if (count)
-        table_finish(&table, terminal);
+        table_finish(&table, &printer->terminal);
     else
-        terminal_say(terminal, "No function's calls changed.");
+        terminal_say(&printer->terminal, "No function's calls changed.");
     if (count > USUAL_ROWS)
-        terminal_say(terminal, "Smaller changes in calls, which --format=json lists: %zu.",
+        terminal_say(&printer->terminal,
+                     "Smaller changes in calls, which --format=json lists: %zu.",
                      count - USUAL_ROWS);
     free(changed);
 }
 
-static void print_regression(const struct terminal *terminal, const struct changes *changes,
+static void print_regression(const struct printer *printer, const struct changes *changes,
                              const char *name, const struct time_change *change)
 {
     if (change->regressed)
-        terminal_say(terminal, "Regression above %g%%: %s, from %.3f s to %.3f s.",
+        terminal_say(&printer->terminal, "Regression above %g%%: %s, from %.3f s to %.3f s.",
                      changes->options->threshold_percent, name, change->seconds[OLD],
                      change->seconds[NEW]);
 }
 
-static void print_verdict(const struct terminal *terminal, const struct changes *changes)
+static void print_verdict(const struct printer *printer, const struct changes *changes)
 {
-    fputc('\n', terminal->out);
-    print_regression(terminal, changes, "the whole run", &changes->whole);
+    fputc('\n', printer->terminal.out);
+    print_regression(printer, changes, "the whole run", &changes->whole);
     for (size_t i = 0; i < changes->count; i++)
-        print_regression(terminal, changes, change_label(&changes->items[i]),
+        print_regression(printer, changes, change_label(printer, &changes->items[i]),
                          &changes->items[i].self);
     if (!changes->regressed)
-        terminal_say(terminal, "No regression above %g%%.", changes->options->threshold_percent);
+        terminal_say(&printer->terminal, "No regression above %g%%.",
+                     changes->options->threshold_percent);
 }
 
 void changes_print_text(FILE *out, const struct changes *changes)
 {
-    struct terminal terminal = terminal_open(out);
+    struct printer printer = {.terminal = terminal_open(out)};
 
-    print_whole(&terminal, changes);
-    print_times(&terminal, changes);
-    print_calls(&terminal, changes);
+    for (enum side side = OLD; side < SIDES; side++)
+        printer.labels[side] = terminal_function_labels(&printer.terminal, changes->graphs[side]);
+    print_whole(&printer, changes);
+    print_times(&printer, changes);
+    print_calls(&printer, changes);
     if (changes->options->has_threshold)
-        print_verdict(&terminal, changes);
+        print_verdict(&printer, changes);
+    for (enum side side = OLD; side < SIDES; side++)
+        free_names(printer.labels[side], changes->graphs[side]->function_count);
 }

@@ -138,14 +138,14 @@ class FlameGraph {
     if (fn && fn.matches) {
       // Neighbours from one image differ a little in shade, so that they can be told apart.
       const lightness = Number(palette.lightness) + ((fn.index * 5) % 7) - 3;
-      const saturation = fn.image.hue === null ? 0 : Number(palette.saturation);
-      context.fillStyle = `hsl(${fn.image.hue || 0} ${saturation}% ${lightness}%)`;
+      const saturation = fn.image.overhead ? 0 : Number(palette.saturation);
+      context.fillStyle = `hsl(${fn.image.hue} ${saturation}% ${lightness}%)`;
     }
     context.fillRect(bar.left, top, width, BAR_HEIGHT - 1);
     context.globalAlpha = 1;
 
     const atCursor = !bar.others && bar.frame === this.cursor && bar.frame.parent;
-    if (atCursor || (fn && fn === this.selected)) {
+    if (atCursor || (fn && fn.matches && fn === this.selected)) {
       context.lineWidth = atCursor ? 2.5 : 1.5;
       context.strokeRect(bar.left + 0.5, top + 0.5, width - 1, BAR_HEIGHT - 2);
     }

@@ -1,5 +1,5 @@
 // Starts the page, and ties the panels together through the search and the chosen function.
-/* global byId, FlameGraph, formatCount, FunctionTable, readProfile, showDetails, showSummary */
+/* global byId, FlameGraph, formatCount, FunctionTable, markMatches, readProfile, showDetails, showSummary */
 
 /**
  * Follows the system's theme until the button is used.
@@ -39,10 +39,10 @@ function startPage() {
 
   /** @param {string} text */
   function search(text) {
-    const wanted = text.trim().toLowerCase();
+    const wanted = text.trim();
 
     if (box.value !== text) box.value = text;
-    profile.functions.forEach((fn) => (fn.matches = fn.searchText.includes(wanted)));
+    markMatches(profile, wanted);
     flame.showMatches(wanted !== "");
     table.showMatches();
   }
@@ -65,7 +65,9 @@ function startPage() {
     }
   });
   setUpTheme(() => flame.draw());
-  if (table.shown.length > 0) select(table.shown[0]);
+
+  const busiest = table.shown.find((fn) => !fn.image.overhead);
+  if (busiest) select(busiest);
 }
 
 startPage();

@@ -1,5 +1,5 @@
 // Turns the data that html.c embeds into linked objects: images, functions, arcs and stacks.
-/* exported readProfile, arcsOf, matchingSeconds */
+/* exported readProfile, arcsOf, markMatches, matchingSeconds */
 
 /**
  * @typedef {object} Data Times are in microseconds. Counts are text, to stay exact past 2^53.
@@ -28,7 +28,7 @@
 
 /**
  * @typedef {{seconds: number, hits: number}} Cost
- * @typedef {{label: string, path: string, seconds: number, hue: number | null}} ProfileImage
+ * @typedef {{label: string, path: string, seconds: number, overhead: boolean, hue: number}} ProfileImage
  * @typedef {{caller: Fn, callee: Fn, calls: string | null, cost: Cost, untimed: boolean}} Arc
  *
  * @typedef {object} Fn
@@ -74,7 +74,8 @@ function readImages(data) {
     label: image.label,
     path: image.path,
     seconds: image.time / 1e6,
-    hue: hues.get(image) || null,
+    overhead: image.overhead,
+    hue: hues.get(image) || 0,
   }));
 }
 
@@ -118,7 +119,7 @@ function readProfile(data) {
       index,
       name,
       brief: brief || name,
-      searchText: `${brief || ""}\n${name}@${images[image].label}`.toLowerCase(),
+      searchText: `${brief || ""}\n${name}`.toLowerCase(),
       source,
       image: images[image],
       calls,
@@ -146,6 +147,21 @@ function arcsOf({ data, functions }, fn) {
       cost: makeCost(time, hits),
       untimed: untimed === 1,
     }));
+}
+
+/**
+ * Finds the functions whose name holds the text, in any case. After an "@" may follow an image's
+ * label, or the start of one.
+ * @type {(profile: Profile, text: string) => void}
+ */
+function markMatches({ images, functions }, text) {
+  const wanted = text.toLowerCase();
+  const [name, label] = wanted.split(/@(.*)/);
+  const started = label === undefined ? [] : images.filter((image) => image.label.toLowerCase().startsWith(label));
+  const exact = started.filter((image) => image.label.length === label.length);
+  const chosen = new Set(exact.length > 0 ? exact : started);
+
+  for (const fn of functions) fn.matches = fn.searchText.includes(chosen.has(fn.image) ? name : wanted);
 }
 
 /**

@@ -52,8 +52,8 @@ function formatShare(profile, seconds) {
 
 /** @type {(target: HTMLElement, image: ProfileImage) => HTMLElement} */
 function paint(target, image) {
-  target.style.setProperty("--hue", String(image.hue || 0));
-  target.style.setProperty("--vivid", image.hue === null ? "0%" : "66%");
+  target.style.setProperty("--hue", String(image.hue));
+  target.style.setProperty("--vivid", image.overhead ? "0%" : "60%");
   return target;
 }
 

@@ -36,9 +36,9 @@ function showNotes({ data, root }) {
 
 /** @type {(profile: Profile, onImage: (image: ProfileImage) => void) => void} */
 function showImages(profile, onImage) {
-  const sampled = profile.images.filter((image) => image.seconds > 0);
+  const used = [...new Set(profile.functions.map((fn) => fn.image))];
 
-  for (const image of sampled.sort((a, b) => b.seconds - a.seconds)) {
+  for (const image of used.sort((a, b) => b.seconds - a.seconds)) {
     const figures = ` ${formatSeconds(image.seconds)} · ${formatShare(profile, image.seconds)}`;
     const button = element("button", "", swatch(image), image.label, element("span", "muted", figures));
     const segment = paint(element("span", ""), image);

@@ -1,5 +1,6 @@
 /* Time by source line, with the functions that were inlined there. */
 #include "report/base/array.h"
+#include "report/view/distinct.h"
 #include "report/view/sites.h"
 #include "report/view/writers.h"
 
@@ -25,12 +26,12 @@ static void add_line(struct table *table, struct source_line source)
 }
 
 /* One row for the line, then one for each call through which it was inlined. */
-static void add_site(struct table *table, const struct slice *slice, const struct site *site)
+static void add_site(struct table *table, const struct slice *slice, const struct site *site,
+                     const char *label)
 {
     for (size_t i = 0; i <= site->inlined_count; i++) {
-        char *name = i < site->inlined_count
-                         ? symbol_name(slice->graph, site->inlined[i].function)
-                         : xstrdup(function_label(slice->graph, site->function));
+        char *name = i < site->inlined_count ? symbol_name(slice->graph, site->inlined[i].function)
+                                             : xstrdup(label);
 
         if (i == 0) {
             view_add_share(table, slice, site->cost);
@@ -67,14 +68,16 @@ bool view_lines(FILE *out, const struct slice *slice, struct diagnostics *diagno
     struct terminal terminal = view_begin(out, slice, "Source lines");
     struct table table = TABLE_OF(columns);
     struct sites sites = sites_collect(slice);
+    char **labels = terminal_function_labels(&terminal, slice->graph);
     size_t listed = 0;
     bool has_lines = false;
 
     if (sites.count)
         qsort(sites.items, sites.count, sizeof *sites.items, compare_costs);
-    while (listed < sites.count &&
-           slice_percent(slice, sites.items[listed].cost.seconds) >= LEAST_LINE_PERCENT)
-        add_site(&table, slice, &sites.items[listed++]);
+    for (; listed < sites.count &&
+           slice_percent(slice, sites.items[listed].cost.seconds) >= LEAST_LINE_PERCENT;
+         listed++)
+        add_site(&table, slice, &sites.items[listed], labels[sites.items[listed].function]);
     if (listed < sites.count)
         add_small_sites(&table, slice, &sites.items[listed], sites.count - listed);
     table_finish(&table, &terminal);
@@ -84,6 +87,7 @@ bool view_lines(FILE *out, const struct slice *slice, struct diagnostics *diagno
     if (sites.count && !has_lines)
         warning(diagnostics, "no sample has a source line: lines need the binaries that ran, "
                              "compiled with -g");
+    free_names(labels, slice->graph->function_count);
     sites_free(&sites);
     return true;
 }

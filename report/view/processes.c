@@ -146,11 +146,11 @@ static int compare_spreads(const void *left, const void *right)
 
 /* Lists the functions that matter to at least one member. */
 static void add_function_spreads(struct table *table, const struct slice *slice,
-                                 const struct team *team, const struct portions *portions)
+                                 const struct team *team, const struct portions *portions,
+                                 char **names)
 {
     size_t count = slice->graph->function_count;
     struct spread *spreads = XCNEWVEC(struct spread, count);
-    char **names = distinct_function_names(slice->graph, true);
 
     for (const struct portion *portion = portions->items;
          portion < portions->items + portions->count; portion++) {
@@ -164,7 +164,6 @@ static void add_function_spreads(struct table *table, const struct slice *slice,
         add_spread(table, team, &spreads[i], names[spreads[i].function]);
         table_indent(table, 1);
     }
-    free_names(names, count);
     free(spreads);
 }
 
@@ -189,7 +188,12 @@ static void list_spreads(const struct terminal *terminal, const struct slice *sl
     }
     add_spread(&table, team, &cpu, "CPU time");
     add_spread(&table, team, &sampled, "sampled time");
-    add_function_spreads(&table, slice, team, portions);
+    if (team->count > 1) {
+        char **names = terminal_function_labels(terminal, slice->graph);
+
+        add_function_spreads(&table, slice, team, portions, names);
+        free_names(names, slice->graph->function_count);
+    }
     table_finish(&table, terminal);
 }
 

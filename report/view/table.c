@@ -3,6 +3,8 @@
 
 #include "report/base/array.h"
 #include "report/base/escape.h"
+#include "report/view/distinct.h"
+#include "report/view/short_names.h"
 
 #include <inttypes.h>
 #include <locale.h>
@@ -63,6 +65,27 @@ void terminal_say(const struct terminal *terminal, const char *format, ...)
     fprintf(terminal->out, "%s\n", rest);
     free(text);
     free(raw);
+}
+
+char **terminal_function_labels(const struct terminal *terminal, const struct graph *graph)
+{
+    char **labels = distinct_function_names(graph, true);
+
+    if (!terminal->width)
+        return labels;
+
+    char **briefs = shorten_function_names(graph);
+    for (size_t i = 0; i < graph->function_count; i++) {
+        if (briefs[i]) {
+            char *name = escape_text(function_name(graph, i)), *brief = escape_text(briefs[i]);
+
+            labels[i] = reconcat(labels[i], brief, labels[i] + strlen(name), NULL);
+            free(brief);
+            free(name);
+        }
+    }
+    free_names(briefs, graph->function_count);
+    return labels;
 }
 
 void table_add(struct table *table, const char *format, ...)

@@ -19,6 +19,10 @@ struct terminal terminal_open(FILE *out);
 void terminal_say(const struct terminal *terminal, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* An escaped and distinct label for each function, to go to free_names. Where the width is
+ * limited, long C++ names are shortened, as cutting would leave only their namespaces. */
+char **terminal_function_labels(const struct terminal *terminal, const struct graph *graph);
+
 enum column_flag {
     COLUMN_TEXT = 1,     /* aligned left, and shortened in the middle to fit */
     COLUMN_OPTIONAL = 2, /* left out of a narrow terminal, from the right */

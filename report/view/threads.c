@@ -1,5 +1,6 @@
 /* Time by thread, with the function that each spent most of it in. */
 #include "report/base/array.h"
+#include "report/view/distinct.h"
 #include "report/view/portions.h"
 #include "report/view/writers.h"
 
@@ -20,9 +21,9 @@ static int compare_rows(const void *left, const void *right)
                : COMPARE(a->thread, b->thread);
 }
 
-static struct thread_row *collect_rows(const struct profile *profile,
-                                       const struct portions *portions)
+static struct thread_row *collect_rows(const struct graph *graph, const struct portions *portions)
 {
+    const struct profile *profile = graph->profile;
     struct thread_row *rows = XCNEWVEC(struct thread_row, profile->thread_count);
 
     for (size_t i = 0; i < profile->thread_count; i++)
@@ -31,6 +32,8 @@ static struct thread_row *collect_rows(const struct profile *profile,
         const struct portion *portion = &portions->items[i],
                              **busiest = &rows[portion->owner].busiest;
 
+        if (graph->functions[portion->function].kind == FUNCTION_OVERHEAD)
+            continue;
         if (!*busiest || portion->cost.seconds > (*busiest)->cost.seconds)
             *busiest = portion;
     }
@@ -38,7 +41,8 @@ static struct thread_row *collect_rows(const struct profile *profile,
     return rows;
 }
 
-static void add_row(struct table *table, const struct slice *slice, const struct thread_row *row)
+static void add_row(struct table *table, const struct slice *slice, const struct thread_row *row,
+                    char **names)
 {
     const struct profile *profile = slice->graph->profile;
     const struct profile_thread *thread = row->thread;
@@ -55,7 +59,7 @@ static void add_row(struct table *table, const struct slice *slice, const struct
     table_add(table, "%s", thread->name);
     if (row->busiest && row->sampled.seconds > 0)
         table_add(table, "%3.0f%% %s", 100 * row->busiest->cost.seconds / row->sampled.seconds,
-                  function_label(slice->graph, row->busiest->function));
+                  names[row->busiest->function]);
     else
         table_add_blank(table);
 }
@@ -69,11 +73,13 @@ static void write_threads(FILE *out, const struct slice *slice, const struct por
     const struct profile *profile = slice->graph->profile;
     struct terminal terminal = view_begin(out, slice, "Threads");
     struct table table = TABLE_OF(columns);
-    struct thread_row *rows = collect_rows(profile, portions);
+    struct thread_row *rows = collect_rows(slice->graph, portions);
+    char **names = terminal_function_labels(&terminal, slice->graph);
 
     for (size_t i = 0; i < profile->thread_count; i++)
-        add_row(&table, slice, &rows[i]);
+        add_row(&table, slice, &rows[i], names);
     table_finish(&table, &terminal);
+    free_names(names, slice->graph->function_count);
     free(rows);
 }
 

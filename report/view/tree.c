@@ -270,7 +270,7 @@ static void write_tree(const struct terminal *terminal, const struct slice *slic
         {"function", COLUMN_TEXT},
     };
     struct listing listing = {
-        slice, {0}, reversed, distinct_function_names(slice->graph, true), TABLE_OF(columns)};
+        slice, {0}, reversed, terminal_function_labels(terminal, slice->graph), TABLE_OF(columns)};
 
     (reversed ? build_reversed : build_top_down)(slice, &listing.tree);
     add_rows(&listing);

@@ -31,7 +31,7 @@ two_functions() {
 
 @test "a planted 20% slowdown comes first, and a change in calls is exact" {
     run -0 squeezed gprofx diff "$REAL/first" "$REAL/slower"
-    [[ ${lines[2]} == +0.*\ planted ]]
+    [[ $(grep -m 1 '^[-+]' <<<"$output") == +0.*\ planted ]]
     contains "$output" "+500 +50.0% 1000 1500 tiny"
 }
 

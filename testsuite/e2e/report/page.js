@@ -60,8 +60,10 @@ const scenarios = {
     differ(await barColour(page, 2, 0.5), costly);
     await page.press("Escape", ..."walk");
     equal(await page.text("#flame-status"), "matches cover 2.40 s (24.0%)");
-    await page.press("(");
+    await page.press("Escape", ..."app");
     equal(await names(page), []);
+    await page.press("Escape", ..."c@ap");
+    equal(await names(page), ["costly", "cheap"]);
     await page.click("#images li:last-child button");
     equal(await names(page), ["copy"]);
   },
@@ -163,7 +165,7 @@ const scenarios = {
     await page.press("End");
     equal((await names(page)).pop(), "main");
     ok((await page.evaluate(() => document.querySelectorAll("*").length)) < 3000);
-    await page.press("/", ..."f49999@", "Enter");
+    await page.press("/", ..."f49999", "Enter");
     equal(await page.texts(".callers tbody td.count"), ["49,999"]);
   },
 };

@@ -160,6 +160,12 @@ END
         $'main;Grid::area(int) 3000000\nmain;Grid::area(double) 2000000\nmain;vector::push_back 1000000'
 }
 
+@test "a terminal gets long C++ names shortened, and a pipe gets them whole" {
+    echo 'stack 100 main _ZNSt6vectorIiSaIiEE9push_backERKi@/lib/libx.so' | one_thread cxx
+    contains "$(on_terminal 80 --view=tree cxx)" " vector::push_back@libx.so"
+    contains "$(gprofx --view=tree cxx)" " std::vector<int, std::allocator<int> >::push_back(int const&)@libx.so"
+}
+
 @test "a classic profile gets an estimated tree, and says so" {
     run -0 squeezed gprofx --view=tree "$CLASSIC/app" "$CLASSIC/gmon.out"
     contains "$output" "estimated from call counts"
