@@ -10,6 +10,12 @@
 /* The paths of a graph can be exponentially many. These bound the tree, and the work. */
 #define THINNEST_PATH 1e-5 /* of all the time */
 #define MOST_STEPS 2000000
+#define DEEPEST_PATH 256 /* exports spell out every path in full */
+
+struct path {
+    double fraction; /* of its last function */
+    uint32_t depth;
+};
 
 struct unrolling {
     const struct graph *graph;
@@ -19,8 +25,8 @@ struct unrolling {
     double *seconds;         /* by function: its own and, in proportion, its callees' */
     double *unplaced;        /* by function: the fraction of it that no path has reached */
     struct stack_tree tree;
-    double *fractions; /* by frame: the fraction of its function that it stands for */
-    size_t fraction_capacity, steps;
+    struct path *paths; /* by frame */
+    size_t path_capacity, steps;
 };
 
 static const struct arc *outgoing_arc(const struct graph *graph, uint32_t index)
@@ -104,10 +110,11 @@ static void add_frame(struct unrolling *unrolling, uint32_t parent, uint32_t fun
                       double fraction, bool cut)
 {
     const struct function *whole = &unrolling->graph->functions[function];
+    uint32_t depth = parent == NO_INDEX ? 1 : unrolling->paths[parent].depth + 1;
     size_t count = unrolling->tree.count;
     uint32_t frame = stack_tree_add(&unrolling->tree, parent, function, cut);
 
-    *ARRAY_PUSH(unrolling->fractions, count, unrolling->fraction_capacity) = fraction;
+    *ARRAY_PUSH(unrolling->paths, count, unrolling->path_capacity) = (struct path){fraction, depth};
     stack_tree_charge(&unrolling->tree, frame, fraction * whole->self_seconds, 0);
 }
 
@@ -118,11 +125,12 @@ static void add_callees(struct unrolling *unrolling, uint32_t frame)
 
     for (uint32_t i = graph->outgoing.start[caller]; i < graph->outgoing.start[caller + 1]; i++) {
         const struct arc *arc = outgoing_arc(graph, i);
-        double fraction = unrolling->fractions[frame] * arc_fraction(unrolling, arc);
+        double fraction = unrolling->paths[frame].fraction * arc_fraction(unrolling, arc);
         double seconds = fraction * unrolling->seconds[arc->callee];
         size_t steps = graph->outgoing.start[arc->callee + 1] - graph->outgoing.start[arc->callee];
 
-        if (seconds > THINNEST_PATH * graph->sampled_seconds && unrolling->steps < MOST_STEPS) {
+        if (seconds > THINNEST_PATH * graph->sampled_seconds && unrolling->steps < MOST_STEPS &&
+            unrolling->paths[frame].depth < DEEPEST_PATH) {
             unrolling->steps += 1 + steps;
             add_frame(unrolling, frame, arc->callee, fraction, false);
         } else {
@@ -142,7 +150,7 @@ static void deal_hits(struct unrolling *unrolling)
         double before = dealt[frame->function];
 
         dealt[frame->function] +=
-            unrolling->fractions[i] * (double)graph->functions[frame->function].self_hits;
+            unrolling->paths[i].fraction * (double)graph->functions[frame->function].self_hits;
         frame->self_hits = (uint64_t)(round(dealt[frame->function]) - round(before));
     }
     free(dealt);
@@ -179,6 +187,6 @@ struct stack_tree estimate_stacks(const struct graph *graph)
     free(unrolling.forward_calls);
     free(unrolling.seconds);
     free(unrolling.unplaced);
-    free(unrolling.fractions);
+    free(unrolling.paths);
     return unrolling.tree;
 }

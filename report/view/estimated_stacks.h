@@ -5,7 +5,8 @@
 #include "report/view/stack_tree.h"
 
 /* Each function's self time is kept whole, and divided among the paths to it by call counts. No
- * path repeats a function. Paths too thin to follow become cut stacks. Totals are not summed. */
+ * path repeats a function. Paths too thin or deep to follow become cut stacks. Totals are not
+ * summed. */
 struct stack_tree estimate_stacks(const struct graph *graph);
 
 #endif

@@ -12,6 +12,9 @@
 #define DEMANGLE_OPTIONS (DMGL_PARAMS | DMGL_ANSI)
 #define HANDY_LENGTH 40
 
+/* libiberty demangles nothing longer, lest its parser run out of stack. */
+#define LONGEST_SYMBOL (DEMANGLE_RECURSION_LIMIT / 2)
+
 /* Back-references let a short symbol stand for an enormous tree, or refer to itself. This many
  * components bound both the work and the recursion. */
 #define MOST_COMPONENTS 1000
@@ -246,26 +249,32 @@ static void print(struct printer *printer, component *node, struct detail detail
     }
 }
 
-static char *print_tree(component *tree, size_t level)
+/* NULL if the symbol cannot be parsed. */
+static char *print_symbol(const char *mangled, struct detail detail)
 {
+    void *memory = NULL;
     char *text = NULL;
     size_t size;
+    /* This entry point gives up on some enable_if signatures; the name alone still parses. */
+    component *tree = cplus_demangle_v3_components(mangled, DEMANGLE_OPTIONS, &memory)
+                          ?: cplus_demangle_v3_components(mangled, DMGL_ANSI, &memory);
 
-    if (level == ARRAY_SIZE(details))
-        return cplus_demangle_print(DEMANGLE_OPTIONS, tree, 256, &size);
+    if (!tree)
+        return NULL;
 
     struct printer printer = {open_memstream(&text, &size), MOST_COMPONENTS, NULL};
     if (!printer.out)
         xmalloc_failed(BUFSIZ);
-    print(&printer, tree, details[level]);
+    print(&printer, tree, detail);
     fclose(printer.out);
+    free(memory);
     return text;
 }
 
 /* Rust's older symbols are valid C++ ones too, whose last part is a hash. */
 static bool is_cplusplus(const char *symbol)
 {
-    if (!symbol || strncmp(symbol, "_Z", 2) != 0)
+    if (!symbol || strncmp(symbol, "_Z", 2) != 0 || strlen(symbol) > LONGEST_SYMBOL)
         return false;
 
     char *rust = rust_demangle(symbol, 0);
@@ -283,17 +292,11 @@ static char *spell_symbol(const void *context, size_t item, int level)
 
     const char *suffix = strchrnul(symbol, '@'); /* "@plt" */
     char *mangled = xstrndup(symbol, suffix - symbol);
-    void *memory = NULL;
-    component *tree = strlen(mangled) <= DEMANGLE_RECURSION_LIMIT / 2
-                          ? cplus_demangle_v3_components(mangled, DEMANGLE_OPTIONS, &memory)
-                          : NULL;
-    char *name = NULL;
+    char *name = level < (int)ARRAY_SIZE(details) ? print_symbol(mangled, details[level])
+                                                  : cplus_demangle_v3(mangled, DEMANGLE_OPTIONS);
 
-    if (tree) {
-        name = print_tree(tree, level);
-        name = reconcat(name, name ? name : mangled, suffix, NULL);
-    }
-    free(memory);
+    if (name || level > 0)
+        name = reconcat(name, name ?: mangled, suffix, NULL);
     free(mangled);
     return name;
 }

@@ -73,6 +73,12 @@ static void packs_and_forwarded_references_are_spelled_out(void **state)
           {"_Z1gIRiEvOT_", "g(int&)"}, {"_Z1gIiEvOT_", "g(int&&)"});
 }
 
+static void a_signature_with_enable_if_is_no_obstacle(void **state)
+{
+    (void)state;
+    CHECK({"_ZN1n3addIiEENSt9enable_ifIXsr3std9is_signedIT_EE5valueES2_E4typeES2_", "n::add"});
+}
+
 static void namesakes_get_their_namespaces_back(void **state)
 {
     (void)state;
@@ -100,6 +106,7 @@ int main(void)
         cmocka_unit_test(overloads_get_their_parameters_back),
         cmocka_unit_test(instances_get_as_many_arguments_back_as_they_need),
         cmocka_unit_test(packs_and_forwarded_references_are_spelled_out),
+        cmocka_unit_test(a_signature_with_enable_if_is_no_obstacle),
         cmocka_unit_test(namesakes_get_their_namespaces_back),
         cmocka_unit_test(symbols_that_demangle_alike_stay_short),
         cmocka_unit_test(other_symbols_are_left_alone),

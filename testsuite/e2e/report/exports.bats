@@ -51,6 +51,20 @@ main;walk;walk;walk 1400000"
     done
 }
 
+@test "estimated stacks keep each function's self time, and are of bounded depth, in any graph" {
+    for shape in random ring chain tangle; do
+        "$BUILD/tools/call_graph" $shape 600 1 graph
+        as -o graph.o graph.s
+        ld -e 0x100000 -Ttext=0x100000 -o graph graph.o
+        report graph graph.gmon
+        gprofx --format=folded graph graph.gmon >folded
+        query '.functions[] | select(.self_seconds > 0) | "\(.name) \(.self_seconds * 1000 | round)"' | sort >expected
+        awk -F '[; ]' '{ sum[$(NF - 1)] += $NF } END { for (name in sum) printf "%s %.0f\n", name, sum[name] / 1000 }' \
+            folded | sort | diff expected -
+        equal "$(awk -F ';' 'NF > 257' folded)" ""
+    done
+}
+
 @test "stacks that are estimated come with a warning" {
     for format in folded pprof; do
         run -0 gprofx --format=$format --output=exported "$CLASSIC/app" "$CLASSIC/gmon.out"

@@ -58,6 +58,13 @@ drive() {
     drive classic app gmon.out
 }
 
+@test "the page of a run that was killed says so" {
+    gcc -pg -x c -o killed - "${GMONX[@]}" <<<'#include <signal.h>
+int main(void) { return raise(SIGKILL); }'
+    run -137 ./killed
+    drive cutShort gmon.out
+}
+
 @test "the page of an empty profile says so" {
     one_thread empty </dev/null
     drive empty empty

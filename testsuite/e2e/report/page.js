@@ -146,6 +146,10 @@ const scenarios = {
     match(await page.text("#notes"), /--focus=cheap --hide=solve leaves 1.00 s/);
   },
 
+  async cutShort(page) {
+    match(await page.text("#notes"), /cut short/);
+  },
+
   async classic(page) {
     match(await page.text("#notes"), /estimated from call counts/);
     await clickBar(page, 2, 0.5);
