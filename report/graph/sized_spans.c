@@ -150,7 +150,9 @@ static void join_cold_parts(const struct symbol_table *table, struct span_list *
 {
     struct symbol *sorted = NULL;
 
-    for (struct span *span = list->spans; span < list->spans + list->count; span++) {
+    for (size_t i = 0; i < list->count; i++) {
+        struct span *span = &list->spans[i];
+
         if (span->joins || !hot_name_length(span->name))
             continue;
         if (!sorted) {
@@ -171,7 +173,9 @@ static void join_cold_parts(const struct symbol_table *table, struct span_list *
     free(sorted);
 
     /* What resumes a cold part belongs to that part's owner. */
-    for (struct span *span = list->spans; span < list->spans + list->count; span++) {
+    for (size_t i = 0; i < list->count; i++) {
+        struct span *span = &list->spans[i];
+
         const struct span *owner = span->joins ? &list->spans[span_index_at(list, span->owner)] : NULL;
 
         if (owner && owner->joins)
