@@ -26,5 +26,5 @@ each '^(mcount|compat/glibc)/.*\.c$' "${tidy[@]}" "${runtime_flags[@]}" -DGMONX_
 each '\.(cc|cpp)$' "${tidy[@]}" -std=c++17 -I. -Imcount
 each '\.(sh|bash|bats)$|^\.ci/run$' shellcheck {}
 # Where Debian keeps eslint's modules, which only Debian's own Node.js knows.
-NODE_PATH=/usr/share/nodejs each '\.js$' eslint {}
+NODE_PATH=/usr/share/nodejs each '\.js$' eslint --format unix {}
 exit "$status"
