@@ -18,7 +18,9 @@
     .symver export_\name, \name@@GMONX_1
     .symver export_libc_\name, \name@\libc_version
 #else
+    /* Protected, so that a plugin which holds the archive does not bind to libc's hook. */
     .weak   \name
+    .protected \name
     .set    \name, \target
 #endif
 .endm

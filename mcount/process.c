@@ -15,6 +15,7 @@
 #include "mcount/wrap/signals.h"
 #include "mcount/wrap/threads.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <stdlib.h>
 
@@ -219,6 +220,21 @@ static void after_fork(void)
         guard_leave(&guard);
 }
 
+/* The archive may have been linked into a plugin, which must now never be unloaded. To name
+ * dlopen would make every static link warn. */
+static void pin_own_image(void)
+{
+    Dl_info own;
+
+    if (permanent_find((uintptr_t)runtime_code_start) || !dladdr(runtime_code_start, &own))
+        return;
+
+    void *(*open_library)(const char *, int) = dlsym(RTLD_DEFAULT, "dlopen");
+
+    if (open_library)
+        open_library(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 static void activate(struct guard *guard)
 {
     warn_start();
@@ -272,8 +288,10 @@ const struct runtime_calls *process_start(void)
 static __attribute__((constructor(101))) void construct(void)
 {
     process_start();
-    if (process.active)
+    if (process.active) {
         on_exit(note_exit, NULL);
+        pin_own_image();
+    }
 }
 
 static __attribute__((destructor)) void destruct(void)

@@ -4,6 +4,7 @@
 
 #include "mcount/arch/port.h"
 #include "mcount/base/lock.h"
+#include "mcount/base/map.h"
 #include "mcount/base/sys.h"
 #include "mcount/base/warn.h"
 #include "mcount/settings.h"
@@ -32,9 +33,9 @@ static uint64_t requested_ns(void)
     return settings.hz ? NS_PER_SECOND / settings.hz : tick_ns();
 }
 
-uint64_t clock_period_ns(void)
+uint64_t clock_period_ns(const struct sample_clock *clock)
 {
-    return requested_ns() > tick_ns() ? requested_ns() : tick_ns();
+    return clock->fast || requested_ns() > tick_ns() ? requested_ns() : tick_ns();
 }
 
 static struct timespec to_timespec(uint64_t ns)
@@ -42,15 +43,16 @@ static struct timespec to_timespec(uint64_t ns)
     return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
 }
 
-static int start_timer(struct sample_clock *clock, pid_t tid, uint64_t head_start_ns)
+/* It first fires at a random tick of its period, or a short thread would never be sampled. */
+static int start_timer(struct sample_clock *clock, pid_t tid)
 {
     struct sigevent event = {.sigev_value.sival_ptr = (void *)&sender,
                              .sigev_signo = settings.signal,
                              .sigev_notify = SIGEV_THREAD_ID,
                              ._sigev_un._tid = tid};
     uint64_t period = requested_ns() > tick_ns() ? requested_ns() : EVERY_TICK_NS;
-    struct itimerspec times = {
-        to_timespec(period), to_timespec(period - smaller(head_start_ns, period - EVERY_TICK_NS))};
+    uint64_t phase = hash_bytes(0, &tid, sizeof tid) % period;
+    struct itimerspec times = {to_timespec(period), to_timespec(1 + phase - phase % tick_ns())};
     long result = SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &clock->timer);
 
     clock->ticking = result == 0;
@@ -88,11 +90,11 @@ static void complain(const char *subject, int error, const char *consequence)
     lock_release();
 }
 
-void clock_start(struct sample_clock *clock, uint64_t head_start_ns)
+void clock_start(struct sample_clock *clock)
 {
     pid_t tid = (pid_t)SYS(gettid);
 
-    complain("timer_create", start_timer(clock, tid, head_start_ns), "some time goes unsampled");
+    complain("timer_create", start_timer(clock, tid), "some time goes unsampled");
     if (requested_ns() < tick_ns())
         complain("GMONX_HZ needs perf_event_open", start_fast(clock, tid),
                  "sampling once a kernel tick");
@@ -125,7 +127,7 @@ uint64_t clock_weigh(struct sample_clock *clock, const siginfo_t *info, const uc
     if (info->si_code != SI_TIMER) {
         clock->last_fast_ns = now_ns;
         weight = smaller(weight, requested_ns());
-    } else if (clock->fast && now_ns - clock->last_fast_ns < requested_ns() * 5 / 4 &&
+    } else if (clock->last_fast_ns && now_ns - clock->last_fast_ns < requested_ns() * 5 / 4 &&
                !cpu_after_syscall(context) && weight < 4 * tick_ns()) {
         weight = 0;
     }

@@ -15,14 +15,13 @@ struct sample_clock {
     uint64_t charged_ns; /* the thread's CPU time up to here is accounted for */
 };
 
-/* Starts the calling thread's clocks, without the lock held. They behave as if they had been
- * running for `head_start_ns` already. */
-void clock_start(struct sample_clock *clock, uint64_t head_start_ns);
+/* Starts the calling thread's clocks, without the lock held. */
+void clock_start(struct sample_clock *clock);
 
 void clock_stop(struct sample_clock *clock);
 
-/* The usual CPU time between two ticks of a thread's timer. */
-uint64_t clock_period_ns(void);
+/* The usual CPU time between two samples. */
+uint64_t clock_period_ns(const struct sample_clock *clock);
 
 /* Whether one of our clocks sent the signal. */
 bool clock_sent(const siginfo_t *info);

@@ -13,16 +13,18 @@
 #include <string.h>
 
 #define ROUTINES 61
-#define MOST_PERIODS_INHERITED 8
+#define MOST_OWED_NS (32 * NS_PER_SECOND / 1000)
 
-/* A thread shorter than a tick is usually never sampled, and the one that is stands for the
- * others. So threads with one start routine are treated as a single thread: the time after one's
- * last sample goes to the next first sample. */
-static uint64_t unsampled_by_routine[ROUTINES];
+/* For the threads of each start routine: their time after their last samples, less what their
+ * first samples were given for it. */
+static int64_t owed_by_routine[ROUTINES];
 
-static uint64_t *left_by_routine(const struct sampler *sampler)
+/* What first samples would have weighed, had the process used that much by then. */
+static uint64_t withheld_ns;
+
+static int64_t *owed(const struct sampler *sampler)
 {
-    return &unsampled_by_routine[sampler->routine % ROUTINES];
+    return &owed_by_routine[sampler->routine % ROUTINES];
 }
 
 void sampler_start(struct sampler *sampler, uintptr_t routine)
@@ -30,24 +32,30 @@ void sampler_start(struct sampler *sampler, uintptr_t routine)
     sampler->clock = (struct sample_clock){0};
     sampler->account = (struct account){0};
     sampler->routine = routine;
-    sampler->sampled = false;
+    sampler->first_to_come = SYS(gettid) != SYS(getpid);
     sampler->own_ns = 0;
     if (!routine)
         sampler_skip(sampler);
-    clock_start(&sampler->clock,
-                routine ? __atomic_load_n(left_by_routine(sampler), __ATOMIC_RELAXED) : 0);
+    clock_start(&sampler->clock);
 }
 
-static uint64_t inherit(struct sampler *sampler)
+/* A thread shorter than a period is usually never sampled, so one that is stands for the others:
+ * a first sample weighs a whole period, or more if that has proved too little, but never more
+ * than the process has really used. */
+static uint64_t weigh_first(struct sampler *sampler, uint64_t ns)
 {
-    uint64_t *left = left_by_routine(sampler);
-    uint64_t ns = sampler->routine && !sampler->sampled
-                      ? smaller(*left, MOST_PERIODS_INHERITED * clock_period_ns())
-                      : 0;
+    uint64_t period = clock_period_ns(&sampler->clock);
+    uint64_t wanted = larger(ns, period) + withheld_ns;
 
-    sampler->sampled = true;
-    *left -= ns;
-    return ns;
+    if (*owed(sampler) > 0)
+        wanted = larger(wanted, ns + smaller((uint64_t)*owed(sampler), MOST_OWED_NS + 4 * period));
+
+    uint64_t weight = larger(ns, smaller(wanted, recording_unsampled_ns()));
+
+    withheld_ns = smaller(wanted - weight, MOST_OWED_NS);
+    *owed(sampler) -= (int64_t)(weight - ns);
+    sampler->first_to_come = false;
+    return weight;
 }
 
 static void record(struct sampler *sampler, uint32_t node, uint64_t ns, uint64_t hits)
@@ -57,6 +65,7 @@ static void record(struct sampler *sampler, uint32_t node, uint64_t ns, uint64_t
     if (thread && tree_add_sample(sampler->account.number, node, ns, hits)) {
         thread->sampled_ns += ns;
         thread->hits += hits;
+        recording_add_sampled(ns);
     } else if (hits) {
         recording_lose(LOST_SAMPLE);
     }
@@ -74,7 +83,8 @@ void sampler_take(struct sampler *sampler, const siginfo_t *info, const ucontext
     lock_acquire();
     ledger_book(&sampler->account, began);
     if (wanted) {
-        ns += inherit(sampler);
+        if (sampler->first_to_come)
+            ns = weigh_first(sampler, ns);
         segments_credit(pc, ns);
         record(sampler, in_runtime(pc) ? tree_overhead() : tree_add_stack(&sampler->stack), ns, 1);
         if (sampler->own_ns)
@@ -98,9 +108,9 @@ void sampler_settle(struct sampler *sampler, bool ending)
     if (!ending || !sampler->routine)
         return;
     if (generation_word() > 0)
-        *left_by_routine(sampler) += now - smaller(sampler->clock.charged_ns, now);
+        *owed(sampler) += (int64_t)(now - smaller(sampler->clock.charged_ns, now));
     sampler->clock.charged_ns = now;
-    sampler->sampled = false; /* what remains of its life may still be hit */
+    sampler->first_to_come = true; /* what remains of its life may still be hit */
 }
 
 void sampler_skip(struct sampler *sampler)
@@ -111,7 +121,8 @@ void sampler_skip(struct sampler *sampler)
 
 void sampler_forget(void)
 {
-    memset(unsampled_by_routine, 0, sizeof unsampled_by_routine);
+    memset(owed_by_routine, 0, sizeof owed_by_routine);
+    withheld_ns = 0;
     ledger_forget();
     tree_forget();
 }

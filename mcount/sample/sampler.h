@@ -9,9 +9,9 @@
 struct sampler {
     struct sample_clock clock;
     struct account account;
-    uintptr_t routine; /* where the thread began; 0 if it was found running */
-    bool sampled;      /* at least once */
-    uint64_t own_ns;   /* spent in sampler_take, and not yet recorded */
+    uintptr_t routine;  /* where the thread began; 0 if it was found running */
+    bool first_to_come; /* its next sample also stands for threads like it */
+    uint64_t own_ns;    /* spent in sampler_take, and not yet recorded */
     struct walker walker;
     struct stack stack;
 };

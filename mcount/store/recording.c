@@ -18,6 +18,7 @@ static struct {
     struct gmonfmt_process *process;
     uint64_t run; /* outlives a fork, as does `paused` */
     bool paused;
+    uint64_t sampled_ns;
     uint64_t read_at_ns;  /* the monotonic time of the last reading */
     uint64_t read_cpu_ns; /* what it gave */
 } recording;
@@ -76,6 +77,19 @@ void recording_add_time(uint64_t ns)
         recording.process->cpu_ns += ns;
 }
 
+void recording_add_sampled(uint64_t ns)
+{
+    recording.sampled_ns += ns;
+}
+
+uint64_t recording_unsampled_ns(void)
+{
+    const struct gmonfmt_process *process = recording.process;
+
+    read_clock();
+    return process->cpu_ns - smaller(process->cpu_ns, process->paused_ns + recording.sampled_ns);
+}
+
 void recording_set_paused(bool paused)
 {
     if (recording.process)
@@ -89,6 +103,7 @@ void recording_reset(void)
 
     read_clock();
     contents_discard();
+    recording.sampled_ns = 0;
     process->cpu_before_ns += process->cpu_ns;
     process->cpu_ns = process->paused_ns = process->lost_calls = process->lost_samples = 0;
     process->ending = GMONFMT_ENDING_NONE;
@@ -144,6 +159,6 @@ void recording_seal(void)
 void recording_forget(void)
 {
     recording.process = NULL;
-    recording.read_cpu_ns = 0;
+    recording.read_cpu_ns = recording.sampled_ns = 0;
     arena_forget();
 }

@@ -17,6 +17,11 @@ struct gmonfmt_process *recording_process(void);
  * a crash finds it nearly right. */
 void recording_add_time(uint64_t ns);
 
+void recording_add_sampled(uint64_t ns);
+
+/* The CPU time so far, outside pauses, that no sample covers. */
+uint64_t recording_unsampled_ns(void);
+
 void recording_set_paused(bool paused);
 void recording_reset(void);
 

@@ -116,7 +116,7 @@ static void run_clock(bool running)
     if (guest.thread && process_is_ours()) {
         clock_stop(&guest.thread->sampler.clock);
         if (running)
-            clock_start(&guest.thread->sampler.clock, 0);
+            clock_start(&guest.thread->sampler.clock);
     }
     guest.holding_back = !running;
     guard_leave(&guard);
