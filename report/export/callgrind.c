@@ -18,6 +18,8 @@ struct writer {
     const struct slice *slice;
     char **names;
     bool *function_seen, *image_seen;
+    double *arc_seconds; /* by arc of the slice */
+    double *cut_seconds; /* by function: under a cut stack's unknown caller */
 };
 
 static void print_header(FILE *out, const struct slice *slice, const struct sites *sites)
@@ -77,27 +79,79 @@ static void print_site(const struct writer *writer, const struct site *site)
             microseconds(site->cost.seconds));
 }
 
-/* After "calls=0", callgrind_annotate would add the callee's time to the caller's own. Direct
- * recursion has no time of its own to give: readers would count it a second time. */
-static void print_call(struct writer *writer, const struct arc *arc, uint32_t line)
+/* Readers take a function's total to be the sum over the arcs into it. So that recursion counts
+ * once, only the arc through which a stack first enters a function is given its time. */
+static void time_arcs(struct writer *writer)
 {
-    uint32_t callee_line = print_function(writer, "c", arc->callee);
+    const struct slice *slice = writer->slice;
+    const struct frame *frames = slice->stacks.frames;
 
-    fprintf(writer->out, "calls=%" PRIu64 " %" PRIu32 "\n%" PRIu32 " %lld\n",
-            arc->calls ? arc->calls : 1, callee_line, line,
-            arc->caller == arc->callee ? 0 : microseconds(arc_cost(arc).seconds));
+    if (!slice_figures_from_stacks(slice)) {
+        for (size_t i = 0; i < slice->arc_count; i++)
+            if (!slice_arc_is_untimed(slice, &slice->arcs[i]))
+                writer->arc_seconds[i] = arc_cost(&slice->arcs[i]).seconds;
+        return;
+    }
+
+    bool *outermost = slice_outermost_frames(slice);
+    for (size_t i = 0; i < slice->stacks.count; i++) {
+        const struct frame *frame = &frames[i];
+
+        if (frame->cut) {
+            writer->cut_seconds[frame->function] += frame->total_seconds;
+        } else if (outermost[i] && frame->parent != NO_INDEX) {
+            const struct arc *arc =
+                slice_arc(slice, frames[frame->parent].function, frame->function);
+
+            writer->arc_seconds[arc - slice->arcs] += frame->total_seconds;
+        }
+    }
+    free(outermost);
+}
+
+/* After "calls=0", callgrind_annotate would add the callee's time to the caller's own. */
+static void print_call(struct writer *writer, uint32_t line, uint32_t callee, uint64_t calls,
+                       double seconds)
+{
+    if (!calls && seconds == 0)
+        return;
+
+    uint32_t callee_line = print_function(writer, "c", callee);
+    fprintf(writer->out, "calls=%" PRIu64 " %" PRIu32 "\n%" PRIu32 " %lld\n", calls ?: 1,
+            callee_line, line, microseconds(seconds));
+}
+
+static void print_cut_stacks(struct writer *writer)
+{
+    bool begun = false;
+
+    for (uint32_t i = 0; i < writer->slice->graph->function_count; i++) {
+        if (writer->cut_seconds[i] > 0 && !begun) {
+            fputs("\nob=" UNKNOWN_FILE "\nfl=" UNKNOWN_FILE "\nfn=" CUT_STACK_NAME "\n",
+                  writer->out);
+            begun = true;
+        }
+        print_call(writer, 0, i, 0, writer->cut_seconds[i]);
+    }
 }
 
 bool export_callgrind(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
 {
     const struct graph *graph = slice->graph;
-    struct writer writer = {out, slice, distinct_function_names(graph, false),
-                            XCNEWVEC(bool, graph->function_count),
-                            XCNEWVEC(bool, graph->image_count)};
+    struct writer writer = {
+        .out = out,
+        .slice = slice,
+        .names = distinct_function_names(graph, false),
+        .function_seen = XCNEWVEC(bool, graph->function_count),
+        .image_seen = XCNEWVEC(bool, graph->image_count),
+        .arc_seconds = XCNEWVEC(double, slice->arc_count),
+        .cut_seconds = XCNEWVEC(double, graph->function_count),
+    };
     struct sites sites = sites_collect(slice);
     size_t site = 0, arc = 0;
 
     (void)diagnostics;
+    time_arcs(&writer);
     print_header(out, slice, &sites);
     for (uint32_t function = 0; function < graph->function_count; function++) {
         if (!slice->functions[function].shown)
@@ -109,12 +163,15 @@ bool export_callgrind(FILE *out, const struct slice *slice, struct diagnostics *
         for (; site < sites.count && sites.items[site].function == function; site++)
             print_site(&writer, &sites.items[site]);
         for (; arc < slice->arc_count && slice->arcs[arc].caller == function; arc++)
-            if (slice->arcs[arc].calls || arc_cost(&slice->arcs[arc]).seconds > 0)
-                print_call(&writer, &slice->arcs[arc], line);
+            print_call(&writer, line, slice->arcs[arc].callee, slice->arcs[arc].calls,
+                       writer.arc_seconds[arc]);
     }
+    print_cut_stacks(&writer);
     sites_free(&sites);
     free_names(writer.names, graph->function_count);
     free(writer.function_seen);
     free(writer.image_seen);
+    free(writer.arc_seconds);
+    free(writer.cut_seconds);
     return true;
 }

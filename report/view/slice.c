@@ -106,7 +106,7 @@ static void copy_figures(struct slice *slice)
         slice->arcs[slice->arc_count++] = graph->arcs[i];
 }
 
-static void measure_functions(struct slice *slice)
+bool *slice_outermost_frames(const struct slice *slice)
 {
     const struct stack_tree *stacks = &slice->stacks;
     uint32_t *keys = XCNEWVEC(uint32_t, stacks->count);
@@ -115,8 +115,16 @@ static void measure_functions(struct slice *slice)
         keys[i] = stacks->frames[i].function;
 
     bool *outermost = stack_tree_outermost(stacks, keys, slice->graph->function_count);
-    for (size_t i = 0; i < stacks->count; i++) {
-        const struct frame *frame = &stacks->frames[i];
+    free(keys);
+    return outermost;
+}
+
+static void measure_functions(struct slice *slice)
+{
+    bool *outermost = slice_outermost_frames(slice);
+
+    for (size_t i = 0; i < slice->stacks.count; i++) {
+        const struct frame *frame = &slice->stacks.frames[i];
         struct slice_function *function = &slice->functions[frame->function];
 
         function->shown = true;
@@ -125,7 +133,6 @@ static void measure_functions(struct slice *slice)
             cost_add(&function->total, frame->total_seconds, frame->total_hits);
     }
     free(outermost);
-    free(keys);
 }
 
 /* A focused function's callers and callees have their calls to show, even if no sample met them. */
@@ -279,7 +286,7 @@ const struct arc *slice_arc(const struct slice *slice, uint32_t caller, uint32_t
 bool slice_arc_is_untimed(const struct slice *slice, const struct arc *arc)
 {
     return arc->caller == arc->callee ||
-           (!slice->graph->measured && !slice->filter && arc_is_recursive(slice->graph, arc));
+           (!slice_figures_from_stacks(slice) && arc_is_recursive(slice->graph, arc));
 }
 
 double slice_percent(const struct slice *slice, double seconds)

@@ -63,6 +63,15 @@ struct slice *slice_create(const struct graph *graph, const struct slice_options
 
 void slice_free(struct slice *slice);
 
+/* Whether totals and arc times agree with `stacks`; otherwise they are gprof's own estimate. */
+static inline bool slice_figures_from_stacks(const struct slice *slice)
+{
+    return slice->graph->measured || slice->filter;
+}
+
+/* For each frame, whether no outer frame is of the same function. The caller frees the array. */
+bool *slice_outermost_frames(const struct slice *slice);
+
 /* NULL if there is none. */
 const struct arc *slice_arc(const struct slice *slice, uint32_t caller, uint32_t callee);
 

@@ -109,6 +109,13 @@ END
     holds '.functions[0].name == "planted" and (fn("solve") | .old_calls == 2 and .new_calls == 2)'
 }
 
+@test "a classic profile is compared once it carries its names" {
+    classic_profile .
+    gprofx --format=profile --output=kept app gmon.out
+    changes kept "$REAL/slower"
+    holds '(.measured | not) and (fn("tiny") | .old_calls == 1000 and .new_calls == 1500)'
+}
+
 @test "empty profiles and awkward names can be compared" {
     one_thread empty </dev/null
     awkward_profile awkward

@@ -94,6 +94,20 @@ main;walk;walk;walk 1400000"
     contains "$output" "walk (5,000,000,000x)"
 }
 
+@test "callgrind_annotate and pprof count mutual recursion once, in cut stacks too" {
+    one_thread mutual <<'END'
+stack 100 main even
+stack 200 main even odd even odd
+stack 400 ... odd even odd
+END
+    gprofx --format=callgrind --output=callgrind.out mutual
+    annotate --inclusive=yes callgrind.out >total
+    equal "$(figure 1 even <total) $(figure 1 odd <total) $(figure 1 main <total)" "7000000 6000000 3000000"
+    gprofx --format=pprof --output=profile.pb.gz mutual
+    pprof profile.pb.gz >top
+    equal "$(figure 4 even <top) $(figure 4 odd <top) $(figure 4 'cut]' <top)" "7000000 6000000 4000000"
+}
+
 @test "callgrind_annotate puts inlined time on the line of the call" {
     gprofx --format=callgrind --output=callgrind.out "$REAL/gmon.out"
     callgrind_annotate --auto=yes callgrind.out | grep -E '^ *[0-9]{3},[0-9]{3} .*the hot call'
