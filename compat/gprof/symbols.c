@@ -67,7 +67,7 @@ static bool accepts_local_name(const struct symbol_table *table, const char *nam
 
 static void append_ranked(struct span_list *list, struct span span)
 {
-    span.rank = (uint8_t)(span.local << 3 | !span.entry << 2 | leading_underscores(span.name));
+    span.rank = (uint16_t)(span.local << 3 | !span.entry << 2 | leading_underscores(span.name));
     span_append(list, span);
 }
 
@@ -131,8 +131,10 @@ void gnu_list_spans(struct image *image, const struct span_options *options, str
     struct code_range text = code ? code->text : (struct code_range){0};
 
     list_symbols(image_symbols(image), options, list);
-    bool by_line = options->by_line && list->count;
-    if (by_line && image_symbols(image)->source != SYMBOLS_EXTERNAL)
+
+    bool by_line =
+        options->by_line && list->count && image_symbols(image)->source != SYMBOLS_EXTERNAL;
+    if (by_line)
         add_lines(image, text, list);
     for (size_t i = 0; i < list->count; i++)
         list->spans[i].end = i + 1 < list->count ? list->spans[i + 1].address

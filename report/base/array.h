@@ -23,6 +23,10 @@ static inline void *array_make_room(void *items, size_t count, size_t *capacity,
 #define ARRAY_PUSH(items, count, capacity)                                                         \
     ((items) = array_make_room(items, count, &(capacity), sizeof *(items)), &(items)[(count)++])
 
+/* A loop that visits a large array in no order would mostly wait for memory, so it prefetches what
+ * it will need this many steps later. */
+#define LOOK_AHEAD 8
+
 /* For qsort: negative, zero or positive. */
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 

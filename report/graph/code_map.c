@@ -4,6 +4,8 @@
 #include "report/base/array.h"
 #include "report/policy.h"
 
+#include <inttypes.h>
+
 #define TOUCHED (NO_INDEX - 1)
 
 /* The arrays are by span. They stand apart so that a lookup stays in the cache. */
@@ -135,13 +137,24 @@ static bool is_overhead(const struct profile *profile, uint32_t image, const str
     return false;
 }
 
-static const char *name_gap(struct code_map *map, uint32_t image, const struct span *span)
+static const char *keep_name(struct code_map *map, char *name)
+{
+    return *ARRAY_PUSH(map->made_names, map->made_count, map->made_capacity) = name;
+}
+
+/* A gap is named for its image. A library's symbol loses its version, which would read as one. */
+static const char *name_row(struct code_map *map, uint32_t image, const struct span *span)
 {
     const char *label = map->graph->images[image].label;
-    char *name = span->address ? xasprintf("<%s+%#llx>", label, (unsigned long long)span->address)
-                               : xasprintf("<%s>", label);
 
-    return *ARRAY_PUSH(map->made_names, map->made_count, map->made_capacity) = name;
+    if (!span->name)
+        return keep_name(map, span->address ? xasprintf("<%s+%#" PRIx64 ">", label, span->address)
+                                            : xasprintf("<%s>", label));
+
+    const char *version = span->stub ? NULL : strchr(span->name, '@');
+    if (!version || version == span->name || image == map->graph->profile->executable)
+        return span->name;
+    return keep_name(map, xstrndup(span->name, (size_t)(version - span->name)));
 }
 
 static uint32_t add_row(struct code_map *map, struct graph *graph, uint32_t image,
@@ -156,7 +169,7 @@ static uint32_t add_row(struct code_map *map, struct graph *graph, uint32_t imag
             .image = image,
             .address = span->address,
             .size = span->name ? span->end - span->address : 0,
-            .symbol = span->name ?: name_gap(map, image, span),
+            .symbol = name_row(map, image, span),
             .local = span->local,
             .entry = span->entry,
             .cycle = NO_INDEX,

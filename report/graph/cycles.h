@@ -2,6 +2,7 @@
 #ifndef REPORT_GRAPH_CYCLES_H
 #define REPORT_GRAPH_CYCLES_H
 
+#include "report/base/array.h"
 #include "report/graph/graph.h"
 
 /* From the graph's arcs, fills in its adjacencies, cycles, units and `callees_first`. */
@@ -24,10 +25,6 @@ static inline uint64_t node_calls(const struct graph *graph, uint32_t node)
 {
     return graph->node_calls[node];
 }
-
-/* A large graph is walked in no order of memory, and would mostly wait for it. So a loop asks for
- * what it will need this many steps later. */
-#define LOOK_AHEAD 8
 
 /* gcc takes a function that only prefetches for one without effect, and drops calls to it. */
 #define PREFETCHER static inline __attribute__((always_inline))

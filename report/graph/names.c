@@ -72,10 +72,10 @@ void label_images(struct graph *graph)
     while (lengthen_shared_tails(tails, graph->image_count));
 
     /* What is still shared is one path whose file was replaced. */
-    for (size_t i = 0, version = 1; i < graph->image_count; i++) {
+    for (uint32_t i = 0, version = 1; i < graph->image_count; i++) {
         version = i && strcmp(tails[i].tail, tails[i - 1].tail) == 0 ? version + 1 : 1;
         graph->images[tails[i].image].label =
-            version > 1 ? xasprintf("%s#%zu", tails[i].tail, version) : xstrdup(tails[i].tail);
+            version > 1 ? xasprintf("%s#%u", tails[i].tail, version) : xstrdup(tails[i].tail);
     }
     free(tails);
 }

@@ -4,6 +4,7 @@
 #include "report/image/machine.h"
 
 #include <elf.h>
+#include <sys/param.h>
 
 static bool is_function(const struct symbol *symbol)
 {
@@ -18,13 +19,16 @@ static bool is_marker(const struct symbol *symbol)
     return !*name || (!is_function(symbol) && strncmp(name, ".L", 2) == 0);
 }
 
-static uint8_t rank_of(const struct symbol *symbol)
+/* Of aliases, the one that a program would call: pow, not __pow, cfree@GLIBC_2.2.5 or powf32x. */
+static uint16_t rank_of(const struct symbol *symbol)
 {
-    bool obsolete = symbol->nm_class != 'P' && strchr(symbol->name, '@');
+    const char *version = symbol->nm_class == 'P' ? NULL : strchr(symbol->name, '@');
+    bool obsolete = version && version[1] != '@';
+    size_t weak_length = symbol->binding == STB_WEAK ? strcspn(symbol->name, "@") : 0;
 
-    return (uint8_t)(!symbol->size << 5 | !is_function(symbol) << 4 |
-                     (symbol->binding == STB_LOCAL) << 3 | obsolete << 2 |
-                     leading_underscores(symbol->name));
+    return (uint16_t)(!symbol->size << 13 | !is_function(symbol) << 12 |
+                      (symbol->binding == STB_LOCAL) << 11 | obsolete << 10 |
+                      leading_underscores(symbol->name) << 8 | MIN(weak_length, UINT8_MAX));
 }
 
 static void list_candidates(const struct symbol_table *table, bool functions_only,

@@ -12,7 +12,7 @@ struct span {
     uint64_t owner;            /* if `joins`: the address of the span whose row this one shares */
     double ticks;
     uint32_t order;    /* its symbol's place in the symbol table; lines follow all symbols */
-    uint8_t rank;      /* of two at one address, the lower survives */
+    uint16_t rank;     /* of two at one address, the lower survives */
     bool local, entry, stub, joins;
 };
 

@@ -54,10 +54,15 @@ static uint32_t next_candidate(struct pair_map *map, uint64_t *hash)
     return pair_map_add(map, tried >> 32, (uint32_t)tried);
 }
 
+static uint64_t hash_arc(struct profile_arc arc)
+{
+    return mix_location(mix_location(0, arc.caller), arc.callee);
+}
+
 static void add_arc(struct merger *merger, struct profile_arc arc)
 {
     struct profile *profile = merger->profile;
-    uint64_t hash = mix_location(mix_location(0, arc.caller), arc.callee);
+    uint64_t hash = hash_arc(arc);
 
     for (uint32_t i; (i = next_candidate(&merger->arcs, &hash)) < profile->arc_count;) {
         struct profile_arc *known = &profile->arcs[i];
@@ -402,8 +407,10 @@ bool merge_classic(struct merger *merger, const struct profile *file,
     pair_map_reserve(&merger->arcs, file->arc_count);
     for (size_t i = 0; i < file->arc_count; i++) {
         struct profile_arc arc = file->arcs[i];
+        struct profile_arc later = file->arcs[i + LOOK_AHEAD < file->arc_count ? i + LOOK_AHEAD : i];
 
-        arc.caller.image = arc.callee.image = image;
+        arc.caller.image = arc.callee.image = later.caller.image = later.callee.image = image;
+        pair_map_prefetch(&merger->arcs, hash_arc(later) >> 32, (uint32_t)hash_arc(later));
         add_arc(merger, arc);
     }
     for (size_t i = 0; i < file->block_count; i++)

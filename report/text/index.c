@@ -23,7 +23,7 @@ static char *item_text(const struct listing *listing, uint32_t node)
     uint32_t line;
 
     if (node >= graph->function_count)
-        return xasprintf("<cycle %zu>", node - graph->function_count + 1);
+        return xasprintf("<cycle %u>", node - (uint32_t)graph->function_count + 1);
     if (listing->options->traditional)
         return xstrdup(function_label(graph, node));
 

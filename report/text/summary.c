@@ -106,7 +106,7 @@ static void print_images(FILE *out, const struct graph *graph)
             rest += images[count].self_seconds;
     }
     if (count > MAX_IMAGES) {
-        char *label = xasprintf("(%zu more: see --view=image)", count - MAX_IMAGES);
+        char *label = xasprintf("(%d more: see --view=image)", (int)(count - MAX_IMAGES));
 
         print_image(out, graph, rest, label);
         free(label);

@@ -1,0 +1,200 @@
+gprofx(1)
+
+# NAME
+
+gprofx - report the calls and CPU time of a program built with -pg
+
+# SYNOPSIS
+
+*gprofx* [_option_...] [@_file_] [_executable_] [_profile_...]
+
+*gprofx record* [*-o* _folder_] *--* _command_...
+
+*gprofx diff* [*--fail-above*=_percent_] [*--format*=text|json] _old_ _new_
+
+# DESCRIPTION
+
+*gprofx* prints a flat profile and a call graph that span an executable, its
+libraries and its plugins. It reads the profiles of libgmonx (see *gmonx*(3))
+and those of *gprof*(1), and takes all of gprof's options.
+
+A _profile_ is a file, a folder of them, or *-* for standard input; the default
+is _gmon.out_. Several are merged. libgmonx's profiles name their own images, so
+the _executable_ may be left out; for gprof's, it defaults to _a.out_.
+@_file_ stands for the words in that text file.
+
+*gprofx record* runs _command_ under libgmonx and keeps a profile of each of its
+processes in _folder_. *gprofx diff* shows what changed between two profiles or
+folders. Give a program of either name as _./record_ or _./diff_.
+
+A _spec_ is _function_, _file.c_, _file.c_:_function_ or _file.c_:_line_, with or
+without @_image_, or @_image_ alone. An optional _spec_ must be attached to its
+option. Options that take one may be repeated.
+
+# REPORTS
+
+If none is chosen, the flat profile and the call graph are printed.
+
+*-p*, *--flat-profile*[=_spec_]
+	The flat profile, of _spec_ only.
+
+*-P*, *--no-flat-profile*[=_spec_]
+	No flat profile, or one without _spec_.
+
+*-q*, *--graph*[=_spec_]
+	The call graph, of _spec_ and its callees only. _from_/_to_ keeps only those
+	arcs. *-B* is a bare *-q*.
+
+*-Q*, *--no-graph*[=_spec_]
+	No call graph, or one without _spec_.
+
+*-A*, *--annotated-source*[=_spec_]; *-J*, *--no-annotated-source*[=_spec_]
+	Source files with call counts, of or without _spec_. Needs *-g*.
+
+*-C*, *--exec-counts*[=_spec_]; *-Z*, *--no-exec-counts*[=_spec_]
+	A list of call counts by file and line, of or without _spec_.
+
+*-r*, *--function-ordering*
+	An order in which to link the functions.
+
+*-R*, *--file-ordering*=_map_
+	An order in which to link the object files. _map_ is the output of *nm -o*.
+
+*-i*, *--file-info*
+	The number of records in each profile.
+
+*-s*, *--sum*
+	Merge the profiles into _./gmon.sum_.
+
+# ANALYSIS
+
+*-l*, *--line*
+	A row for each source line. Totals are then estimated.
+
+*-z*, *--display-unused-functions*
+	Also list functions without calls or time.
+
+*-a*, *--no-static*
+	Leave static functions unnamed.
+
+*-D*, *--ignore-non-functions*
+	Ignore local symbols that are not marked as functions.
+
+*-c*, *--static-call-graph*
+	Add the direct calls found in x86 or aarch64 code.
+
+*-k* _from_/_to_
+	Delete the arcs between two specs.
+
+*-n*, *--time*=_spec_; *-N*, *--no-time*=_spec_
+	In the call graph, count only the time under _spec_; or give its time to no
+	caller.
+
+*-f* _spec_, *-e* _spec_
+	As *-q* and *-Q*, without choosing a report. *-F* adds *-n*, and *-E* adds *-N*.
+
+# LAYOUT
+
+*-b*, *--brief*
+	Leave out the explanations.
+
+*-T*, *--traditional*
+	BSD's layout, with mangled names.
+
+*-w*, *--width*=_n_
+	The width of the index; 80 by default.
+
+*-L*, *--print-path*
+	Name source files by their full paths.
+
+*--inline-file-names*
+	Add (_file_:_line_) to each name.
+
+*--demangle*[=_style_], *--no-demangle*
+	Names are demangled by default. The styles are auto, gnu-v3, java, gnat,
+	dlang, rust and none.
+
+*--short-names*
+	Shorten C++ names as far as keeps them apart.
+
+# ANNOTATED SOURCE
+
+*-I*, *--directory-path*=_dirs_
+	Folders in which to look for sources, separated by colons. *GPROF_PATH* in the
+	environment adds more.
+
+*-x*, *--all-lines*
+	With *-l*, repeat the last count on each line of code.
+
+*-m*, *--min-count*=_n_
+	Mark counts below _n_, by default 1, with #####.
+
+*-t*, *--table-length*=_n_
+	List the _n_ busiest lines of each file; 10 by default.
+
+*-y*, *--separate-files*
+	Write each file to ./_name_-ann.
+
+# FORMATS AND VIEWS
+
+*--format*=_name_
+	text, json, html, folded, callgrind, pprof or dot; profile, for a merged
+	profile that carries its own names; or gmon, for a file that gprof reads.
+
+*--view*=_name_
+	In place of gprof's reports: tree, callers, image, thread, process, rank or
+	line.
+
+*--focus*=_spec_, *--hide*=_spec_
+	In views, exports and the page: keep only the stacks that pass through _spec_,
+	or give its time to its callers.
+
+*--output*=_file_
+	Write here. The file is replaced only once all of it is written.
+
+*--image*=_name_
+	The image that *--format*=gmon writes; the executable by default.
+
+*--compat*
+	Print what GNU gprof prints, faults included. Running under the name *gprof*
+	does the same, and turns off the subcommands.
+
+*--fail-above*=_percent_
+	For *diff*: exit with 2 if the new run is this much slower.
+
+# INPUT
+
+*-O*, *--file-format*=_name_
+	The format of gprof's files: auto, magic, bsd or 4.4bsd.
+
+*-S*, *--external-symbol-table*=_file_
+	Take the executable's symbols from this output of *nm*.
+
+*--sysroot*=_dir_
+	Look here first for the images, debug files and sources of a run made on
+	another machine.
+
+*--search-path*=_dirs_
+	More folders in which to look for images and debug files, separated by colons.
+
+# OTHER OPTIONS
+
+*-d*, *--debug*[=_n_]
+	Accepted and ignored.
+
+*-h*, *--help*; *-v*, *--version*
+	Print a summary of the options, or the version.
+
+# EXIT STATUS
+
+0 on success, also with warnings or when a pipe's reader has left; 1 on an
+error; 2 for a regression past *--fail-above*. *gprofx record* ends as its command
+did.
+
+# NOTES
+
+*-pg* cannot see inlined calls, and gives a tail call to the caller's caller.
+
+# SEE ALSO
+
+*gmonx*(3), *gprof*(1), *gcc*(1)

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Bash completion for gprofx. Options, formats and views are read from `gprofx --help`.
+
+# _gprofx_choices PROGRAM OPTION: the names that its help lists, on however many lines.
+_gprofx_choices() {
+    "$1" --help | awk -v option="$2=NAME" '
+        listing && !/^          / { exit }
+        index($0, option) { listing = 1; sub(/.*=NAME +([^:]*: )?/, "") }
+        listing { gsub(/,/, " "); print }'
+}
+
+_gprofx() {
+    local program=${COMP_WORDS[0]} word=${COMP_WORDS[COMP_CWORD]} choices=
+    local option=${COMP_WORDS[COMP_CWORD - 1]}
+
+    # Bash splits "--format=json" into three words.
+    if [[ $word == = ]]; then
+        word=
+    elif [[ $option == = ]]; then
+        option=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+
+    if [[ ${COMP_WORDS[1]} == record && $COMP_CWORD -gt 1 ]]; then
+        [[ $option == -- ]] && choices=$(compgen -c -- "$word")
+    elif [[ $option == --format || $option == --view || $option == --file-format ]]; then
+        choices=$(_gprofx_choices "$program" "$option")
+    elif [[ $word == -* ]]; then
+        choices=$("$program" --help | sed -nE 's/^  (-.,|   ) (--[a-z-]+=?).*/\2/p')
+    elif [[ $COMP_CWORD == 1 && -n $word ]] && ! compgen -f -- "$word" >/dev/null; then
+        choices='record diff'
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+    [[ ${#COMPREPLY[@]} != 1 || ${COMPREPLY[0]} != *= ]] || compopt -o nospace
+}
+
+complete -o default -F _gprofx gprofx
