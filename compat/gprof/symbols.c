@@ -83,9 +83,8 @@ static void list_symbols(const struct symbol_table *table, const struct span_opt
 
         if (!strchr("TtW", symbol->nm_class))
             continue;
-        if (local &&
-            (options->no_static || (options->functions_only && !function) || !*symbol->name ||
-             !accepts_local_name(table, symbol->name, &run)))
+        if (local && (options->no_static || (options->functions_only && !function) ||
+                      !*symbol->name || !accepts_local_name(table, symbol->name, &run)))
             continue;
         append_ranked(list, (struct span){.address = symbol->address,
                                           .name = symbol->name,

@@ -18,8 +18,8 @@ static mode_t new_file_mode(void)
 static FILE *open_temporary(struct output *output, const char *path, mode_t mode)
 {
     output->target = lrealpath(path);
-    output->temporary = xasprintf("%.*s.gprofx-XXXXXX",
-                                  (int)(lbasename(output->target) - output->target), output->target);
+    output->temporary = xasprintf(
+        "%.*s.gprofx-XXXXXX", (int)(lbasename(output->target) - output->target), output->target);
 
     int descriptor = mkstemp(output->temporary);
     if (descriptor < 0)

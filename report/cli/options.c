@@ -180,8 +180,9 @@ void options_finish(struct options *options, const struct policy *policy)
 void options_free(struct options *options)
 {
     struct text_options *text = &options->text;
-    struct filter *filters[] = {&text->flat,   &text->graph,         &text->time, &text->counts,
-                                &text->source, &options->graph.arcs, &options->graph_or_arcs};
+    struct filter *filters[] = {
+        &text->flat,          &text->graph,           &text->time, &text->counts, &text->source,
+        &options->graph.arcs, &options->graph_or_arcs};
 
     for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
         filter_free(filters[i]);
@@ -211,7 +212,8 @@ static void print_row(FILE *out, const struct option_row *row)
     for (const char *line = row->help; *line; width = 0) {
         int length = (int)strcspn(line, "\n");
 
-        fprintf(out, "%*s  %.*s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", length, line);
+        fprintf(out, "%*s  %.*s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", length,
+                line);
         line += length + (line[length] == '\n');
     }
 }

@@ -20,7 +20,8 @@ struct options {
     bool compat, short_names, help, version;
 };
 
-/* `words[0]` is the program or the subcommand. The caller frees the options, also after a failure. */
+/* `words[0]` is the program or the subcommand. The caller frees the options, also after a failure.
+ */
 bool options_parse(struct options *options, char **words, struct diagnostics *diagnostics);
 
 /* For any output but gprof's reports: warns of the options that it cannot obey. */

@@ -126,12 +126,14 @@ static bool check_options(struct options *options, const struct format *format,
     struct text_options *text = &options->text;
 
     if ((text->reports_on & orders) == orders)
-        return fail(diagnostics, "only one of --function-ordering and --file-ordering may be given");
+        return fail(diagnostics,
+                    "only one of --function-ordering and --file-ordering may be given");
     if (options->diff.has_threshold)
         return fail(diagnostics, "--fail-above is an option of gprofx diff");
     if (options->image && format->write != write_gmon)
-        return fail(diagnostics, "--image goes with --format=gmon; to see one image, use -p@%s or "
-                                 "--focus=@%s",
+        return fail(diagnostics,
+                    "--image goes with --format=gmon; to see one image, use -p@%s or "
+                    "--focus=@%s",
                     options->image, options->image);
     if (format->write != write_text)
         options_drop_text_only(options, diagnostics);
@@ -149,7 +151,8 @@ static bool write_output(struct analysis *analysis, const struct format *format)
         !output_open(&output, path, diagnostics))
         return false;
     if (format->binary && isatty(fileno(output.stream)))
-        written = fail(diagnostics, "--format=%s is binary: name a file with --output", format->name);
+        written =
+            fail(diagnostics, "--format=%s is binary: name a file with --output", format->name);
     else if (format->write)
         written = format->write(output.stream, analysis);
     else

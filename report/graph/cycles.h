@@ -30,8 +30,8 @@ static inline uint64_t node_calls(const struct graph *graph, uint32_t node)
 #define PREFETCHER static inline __attribute__((always_inline))
 
 /* Starts to fetch a function's elements of an array by arc. */
-PREFETCHER void prefetch_by_arc(const struct adjacency *list, uint32_t function,
-                                   const void *array, size_t element_size)
+PREFETCHER void prefetch_by_arc(const struct adjacency *list, uint32_t function, const void *array,
+                                size_t element_size)
 {
     for (uint32_t i = list->start[function]; i < list->start[function + 1]; i++)
         __builtin_prefetch((const char *)array + list->arcs[i] * element_size);

@@ -52,8 +52,8 @@ struct arc {
 /* A node in the tree of stacks by function. Without stacks, each sampled function is a root. */
 struct frame {
     uint32_t function;
-    uint32_t parent; /* precedes it; NO_INDEX for a root */
-    bool cut;        /* a root only because the frames outside it are unknown */
+    uint32_t parent;  /* precedes it; NO_INDEX for a root */
+    bool cut;         /* a root only because the frames outside it are unknown */
     bool repeats_arc; /* an outer frame was entered through the same arc */
     uint32_t arc;     /* from the parent's function; NO_INDEX for a root */
     uint32_t outer;   /* the nearest outer frame of the same function, or NO_INDEX */
@@ -84,11 +84,11 @@ struct graph {
     struct cycle *cycles; /* by the address of their first member */
     size_t image_count, function_count, arc_count, frame_count, cycle_count;
     struct adjacency incoming, outgoing;
-    uint32_t *units;      /* by function, and the next by node: see cycles.h */
+    uint32_t *units; /* by function, and the next by node: see cycles.h */
     uint64_t *node_calls;
     uint32_t *callees_first; /* every function, after all that it calls outside its cycle */
-    bool measured; /* totals and arc times come from stacks, not from the estimate */
-    bool complete; /* every process reached its normal end, or asked for the snapshot */
+    bool measured;           /* totals and arc times come from stacks, not from the estimate */
+    bool complete;           /* every process reached its normal end, or asked for the snapshot */
     double cpu_seconds, sampled_seconds, overhead_seconds, paused_seconds;
     uint64_t hits;
 
@@ -98,8 +98,8 @@ struct graph {
     double ticks; /* all of them, those that the policy gives to no function included */
 
     const struct policy *policy;
-    struct code_map *code; /* behind graph_function_at */
-    struct name_cache *names;   /* behind function_name and function_label */
+    struct code_map *code;    /* behind graph_function_at */
+    struct name_cache *names; /* behind function_name and function_label */
 };
 
 /* Demangled and without "@image"; worked out on first use. Raw: escape it before printing. */

@@ -98,7 +98,7 @@ struct name_cache *name_cache_create(const struct graph *graph, const struct nam
     struct name_cache *names = XNEW(struct name_cache);
 
     *names = (struct name_cache){*options, XCNEWVEC(struct name, graph->function_count),
-                            graph->function_count};
+                                 graph->function_count};
     if (options->shorten && !options->mangled)
         take_short_names(names, graph);
     return names;

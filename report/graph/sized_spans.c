@@ -167,7 +167,7 @@ static void join_cold_parts(const struct symbol_table *table, struct span_list *
             find_hot_part(sorted, table->count, &table->symbols[span->order], span->name);
         const struct span *owner = hot ? &list->spans[span_index_at(list, hot->address)] : NULL;
         if (owner && owner != span && owner->address == hot->address && !owner->joins &&
- !hot_name_length(owner->name)) {
+            !hot_name_length(owner->name)) {
             span->owner = owner->address;
             span->name = owner->name;
             span->local = owner->local;
@@ -180,7 +180,8 @@ static void join_cold_parts(const struct symbol_table *table, struct span_list *
     for (size_t i = 0; i < list->count; i++) {
         struct span *span = &list->spans[i];
 
-        const struct span *owner = span->joins ? &list->spans[span_index_at(list, span->owner)] : NULL;
+        const struct span *owner =
+            span->joins ? &list->spans[span_index_at(list, span->owner)] : NULL;
 
         if (owner && owner->joins)
             span->owner = owner->owner;

@@ -11,8 +11,8 @@ struct span {
     struct source_line source; /* set for a source line; a function's is found when needed */
     uint64_t owner;            /* if `joins`: the address of the span whose row this one shares */
     double ticks;
-    uint32_t order;    /* its symbol's place in the symbol table; lines follow all symbols */
-    uint16_t rank;     /* of two at one address, the lower survives */
+    uint32_t order; /* its symbol's place in the symbol table; lines follow all symbols */
+    uint16_t rank;  /* of two at one address, the lower survives */
     bool local, entry, stub, joins;
 };
 

@@ -76,9 +76,12 @@ static void write_text(FILE *out, const char *key, const char *text)
 static void write_image(FILE *out, const struct graph *graph, uint32_t index)
 {
     static const char *const kinds[] = {
-        [GMONFMT_IMAGE_EXECUTABLE] = "executable", [GMONFMT_IMAGE_LIBRARY] = "library",
-        [GMONFMT_IMAGE_VDSO] = "vdso",             [GMONFMT_IMAGE_RUNTIME] = "runtime",
-        [GMONFMT_IMAGE_ANONYMOUS] = "anonymous",   [GMONFMT_IMAGE_SEGMENT] = "segment",
+        [GMONFMT_IMAGE_EXECUTABLE] = "executable",
+        [GMONFMT_IMAGE_LIBRARY] = "library",
+        [GMONFMT_IMAGE_VDSO] = "vdso",
+        [GMONFMT_IMAGE_RUNTIME] = "runtime",
+        [GMONFMT_IMAGE_ANONYMOUS] = "anonymous",
+        [GMONFMT_IMAGE_SEGMENT] = "segment",
     };
     const struct profile_image *image = &graph->profile->images[index];
 

@@ -407,7 +407,8 @@ bool merge_classic(struct merger *merger, const struct profile *file,
     pair_map_reserve(&merger->arcs, file->arc_count);
     for (size_t i = 0; i < file->arc_count; i++) {
         struct profile_arc arc = file->arcs[i];
-        struct profile_arc later = file->arcs[i + LOOK_AHEAD < file->arc_count ? i + LOOK_AHEAD : i];
+        struct profile_arc later =
+            file->arcs[i + LOOK_AHEAD < file->arc_count ? i + LOOK_AHEAD : i];
 
         arc.caller.image = arc.callee.image = later.caller.image = later.callee.image = image;
         pair_map_prefetch(&merger->arcs, hash_arc(later) >> 32, (uint32_t)hash_arc(later));

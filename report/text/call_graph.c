@@ -85,7 +85,8 @@ static char *put_calls(char *at, uint64_t calls, uint64_t recursive_calls)
 /* The estimate has no time for calls inside a cycle; stacks do. */
 static bool has_time(const struct graph *graph, const struct arc *arc)
 {
-    return graph->measured ? arc->caller != arc->callee || !arc->counted : !arc_is_recursive(graph, arc);
+    return graph->measured ? arc->caller != arc->callee || !arc->counted
+                           : !arc_is_recursive(graph, arc);
 }
 
 static uint64_t calls_out_of(const struct graph *graph, const struct arc *arc)
@@ -255,7 +256,7 @@ static void print_heading(const struct listing *listing)
 }
 
 PREFETCHER void prefetch_arcs(const struct printer *printer, const struct adjacency *list,
-                          uint32_t function)
+                              uint32_t function)
 {
     prefetch_by_arc(list, function, printer->graph->arcs, sizeof(struct arc));
     prefetch_by_arc(list, function, printer->listing->timing.arcs, sizeof(struct share));

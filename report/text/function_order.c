@@ -99,7 +99,8 @@ static void release_pairs(struct chains *chains, struct arc_list *taken)
     taken->count = kept;
 }
 
-static void place_hubs(const struct graph *graph, struct chains *chains, const struct arc_list *sorted)
+static void place_hubs(const struct graph *graph, struct chains *chains,
+                       const struct arc_list *sorted)
 {
     struct arc_list taken = {XNEWVEC(uint32_t, 2 * graph->arc_count), 0};
     size_t count;

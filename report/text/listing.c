@@ -248,7 +248,8 @@ char *listing_put_suffix(const struct listing *listing, char *at, uint32_t funct
     uint32_t unit = unit_node(graph, function);
 
     if (unit != function)
-        at = put_text(put_count(put_text(at, " <cycle "), unit - graph->function_count + 1, 0), ">");
+        at =
+            put_text(put_count(put_text(at, " <cycle "), unit - graph->function_count + 1, 0), ">");
     return listing->number ? listing_put_tag(listing, put_spaces(at, 1), function) : at;
 }
 

@@ -22,8 +22,8 @@ struct listing {
     /* Set by listing_prepare. */
     enum verdict *flat_verdicts;
     struct timing timing;
-    char *names;        /* end to end, since each is printed a dozen times */
-    size_t *name_start; /* by function, and one more */
+    char *names;         /* end to end, since each is printed a dozen times */
+    size_t *name_start;  /* by function, and one more */
     uint32_t *by_name;   /* the functions in order of name, then address */
     uint32_t *name_rank; /* by function: its place in that order */
 

@@ -119,7 +119,8 @@ bool source_file_read(const struct listing *listing, const char *path, struct te
 
     if (options->sysroot && read_in(options->sysroot, strlen(options->sysroot), path, text))
         return true;
-    if (read_regular(path, text) || (*path != '/' && search(&options->source_folders, path, text)) ||
+    if (read_regular(path, text) ||
+        (*path != '/' && search(&options->source_folders, path, text)) ||
         search(&options->source_folders, lbasename(path), text))
         return true;
     warning(listing->diagnostics, "%s: could not locate this source file; name its folder with -I",

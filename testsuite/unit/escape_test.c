@@ -14,10 +14,10 @@ static const struct {
     {"a\"\\b", "a\"\\b", "\"a\\\"\\\\b\""},
     {"é€😀", "é€😀", "\"é€😀\""},
     {"\t\n\x7f", "\\x09\\x0a\\x7f", "\"\\u0009\\u000a\\u007f\""},
-    {"\xc2\x9b", "\\xc2\\x9b", "\"\\u009b\""},                /* CSI */
-    {"\xc0\xaf", "\\xc0\\xaf", "\"\\\\xc0\\\\xaf\""},         /* too long a form */
-    {"\xe2\x82", "\\xe2\\x82", "\"\\\\xe2\\\\x82\""},         /* cut short */
-    {"\xed\xa0\x80", "\\xed\\xa0\\x80", NULL},                /* a surrogate */
+    {"\xc2\x9b", "\\xc2\\x9b", "\"\\u009b\""},            /* CSI */
+    {"\xc0\xaf", "\\xc0\\xaf", "\"\\\\xc0\\\\xaf\""},     /* too long a form */
+    {"\xe2\x82", "\\xe2\\x82", "\"\\\\xe2\\\\x82\""},     /* cut short */
+    {"\xed\xa0\x80", "\\xed\\xa0\\x80", NULL},            /* a surrogate */
     {"\xf4\x90\x80\x80z", "\\xf4\\x90\\x80\\x80z", NULL}, /* past the last character */
 };
 

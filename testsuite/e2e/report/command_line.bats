@@ -41,12 +41,14 @@ variants() {
     done
     # shellcheck source=doc/gprofx.bash
     source "$ROOT/doc/gprofx.bash"
-    COMP_WORDS=("$GPROFX" --) COMP_CWORD=1 _gprofx
+    COMP_WORDS=("$GPROFX" --) COMP_CWORD=1
+    _gprofx
     equal "${#COMPREPLY[@]}" "$(grep -cE '^  (-.,|   ) --' help.txt)"
     for option in "${COMPREPLY[@]}"; do
         grep -qF -e "*${option%=}*" "$ROOT/doc/gprofx.1.scd"
     done
-    COMP_WORDS=("$GPROFX" --format '=' p) COMP_CWORD=3 _gprofx
+    COMP_WORDS=("$GPROFX" --format '=' p) COMP_CWORD=3
+    _gprofx
     equal "${COMPREPLY[*]}" "pprof profile"
 }
 

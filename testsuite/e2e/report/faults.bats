@@ -172,7 +172,7 @@ END
 }
 
 @test "-r names every function once" {
-    generated random 200 1 app
+    generated random 200 3 app
     gprofx -r app app.gmon | sort >order
     nm app | awk '$3 ~ /^(_?f|end_of)/ { print $3 }' | sort | diff - order
     same_as_gprof -r app app.gmon
