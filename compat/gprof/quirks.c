@@ -55,6 +55,7 @@ const struct policy gnu_policy = {
     .spread_samples = spread_samples,
     .bin_bytes = bin_bytes,
     .accepts_misfit = true,
+    .needs_symtab = true,
     .dotted_entries = true,
     .skips_external_weak = true,
     .drops_nameless = true,

@@ -41,10 +41,8 @@ char *text_file_next_line(struct text_file *file)
     if (file->offset >= file->size)
         return NULL;
 
-    char *line = file->bytes + file->offset, *end = strchrnul(line, '\n');
-    file->offset = (size_t)(end - file->bytes) + 1;
-    if (end > line && end[-1] == '\r')
-        end--;
+    char *line = file->bytes + file->offset, *end = line + strcspn(line, "\r\n");
+    file->offset = (size_t)(end - file->bytes) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
     *end = '\0';
     return line;
 }

@@ -16,6 +16,16 @@ static bool is_all_classic(const struct profile *profile)
     return true;
 }
 
+static bool check_symtab(const struct analysis *analysis)
+{
+    uint32_t executable = analysis->profile->executable;
+    enum symbol_source source = image_symbols(image_set_get(analysis->images, executable))->source;
+
+    return source == SYMBOLS_SYMTAB || source == SYMBOLS_EXTERNAL ||
+           fail(analysis->diagnostics, "%s: has no symbols; gprofx without --compat reports on it",
+                analysis->profile->images[executable].path);
+}
+
 bool analysis_load(struct analysis *analysis, char *const *operands, size_t operand_count)
 {
     struct options *options = analysis->options;
@@ -45,7 +55,7 @@ bool analysis_load(struct analysis *analysis, char *const *operands, size_t oper
     options->images.dotted_entries = analysis->policy->dotted_entries;
     options->images.skip_external_weak = analysis->policy->skips_external_weak;
     analysis->images = image_set_create(analysis->profile, &options->images, analysis->diagnostics);
-    return analysis->images != NULL;
+    return analysis->images && (!analysis->policy->needs_symtab || check_symtab(analysis));
 }
 
 void analysis_build_graph(struct analysis *analysis)

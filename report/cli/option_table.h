@@ -16,7 +16,7 @@ struct option_use {
 };
 
 struct option_row {
-    char letter;          /* or 0 */
+    int letter;           /* or 0 */
     const char *name;     /* or NULL */
     const char *argument; /* its name in the help, in brackets if it is optional; or NULL */
     const char *help;     /* a row with nothing else is a heading */

@@ -57,7 +57,7 @@ static struct getopt_tables make_tables(void)
 
     for (size_t i = 0; i < option_row_count; i++) {
         if (option_rows[i].letter) {
-            *at++ = option_rows[i].letter;
+            *at++ = (char)option_rows[i].letter;
             at = mempcpy(at, "::", (size_t)argument_kind(&option_rows[i]));
         }
         if (option_rows[i].name)

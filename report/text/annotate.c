@@ -114,7 +114,10 @@ static void print_text(FILE *out, struct annotator *annotator, const struct sour
         else
             print_source_line(out, text_file_next_line(text));
     }
-    if (next < file->line_count)
+    if (text_file_is_binary(text))
+        warning(annotator->listing->diagnostics, "%s: is shown only up to its first NUL byte",
+                file->path);
+    else if (next < file->line_count)
         warning(annotator->listing->diagnostics,
                 "%s: has no line %" PRIu32 ", so it is not the text that was compiled", file->path,
                 file->lines[next].line);

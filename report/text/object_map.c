@@ -61,16 +61,22 @@ static bool parse(struct text_file *text, const char *path, struct entry_list *l
     static const char remedy[] = "-R takes the output of nm -o";
     size_t number = 1;
 
-    if (text_file_is_binary(text))
-        return fail(diagnostics, "%s: is not UTF-8 text: %s", path, remedy);
+    if (text_file_is_binary(text)) {
+        fail(diagnostics, "%s: is not UTF-8 text: %s", path, remedy);
+        return false;
+    }
     for (char *line; (line = text_file_next_line(text)); number++) {
         line += strspn(line, " \t");
         if (*line && strstr(line, "No symbols in ") != line && !strstr(line, ": no symbols") &&
-            !parse_line(line, list))
-            return fail(diagnostics, "%s: line %zu is not 'file.o:address T name': %s", path,
-                        number, remedy);
+            !parse_line(line, list)) {
+            fail(diagnostics, "%s: line %zu is not 'file.o:address T name': %s", path, number,
+                 remedy);
+            return false;
+        }
     }
-    return list->count || fail(diagnostics, "%s: lists no symbol: %s", path, remedy);
+    if (!list->count)
+        fail(diagnostics, "%s: lists no symbol: %s", path, remedy);
+    return list->count > 0;
 }
 
 static int compare_objects(const void *left, const void *right)

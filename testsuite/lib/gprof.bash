@@ -2,6 +2,7 @@
 
 ORACLE=$PROGRAMS/oracle
 TEXT=0x100000
+export ORACLE
 
 # same_as_gprof ARGUMENT...: --compat gives the bytes and the status of ${CROSS}gprof.
 same_as_gprof() {

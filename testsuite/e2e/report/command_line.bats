@@ -91,8 +91,8 @@ variants() {
 @test "@file reads the same however it was saved, with quotes and nested files" {
     local file
     mkdir 'é dir' && mv app gmon.out 'é dir'
-    printf '%s\n' '-b' '@more' '"é dir/app"' "é\\ dir/gmon.out" >words
-    echo -pb >more
+    printf '%s\n' '-b' '@nested' '"é dir/app"' "é\\ dir/gmon.out" >words
+    echo -pb >nested
     variants words
     for file in words words.?; do
         equal "$(flat_names "@$file")" b
@@ -114,6 +114,7 @@ variants() {
     local file
     printf '%s\n' 'é b.o:0000 T b' 'a.o:         U b' 'a.o:0000 T a' >map
     variants map
+    tr '\n' '\r' <map >map.5
     for file in map map.?; do
         equal "$(gprofx -R "$file" app)" $'a.o\né b.o'
     done
@@ -141,6 +142,9 @@ variants() {
     contains "$(gprofx -A app 2>&1)" "source.c: could not locate"
     contains "$(gprofx -A -I nosuch:moved app 2>err)" '##### -> a\x1b[2J'
     contains "$(<err)" "has no line 3"
+    printf 'a\0b\n' >source.c
+    contains "$(gprofx -A app 2>&1)" "only up to its first NUL"
+    rm source.c
     contains "$(GPROF_PATH=moved gprofx -A app)" '##### -> a'
 }
 
@@ -151,12 +155,13 @@ variants() {
 }
 
 @test "a full disk is an error" {
-    local option
+    local option status
     generated acyclic 3000 1 big
     for option in -b --format=json --help; do
-        run -1 --separate-stderr bash -c '"$GPROFX" "$0" big big.gmon >/dev/full' "$option"
-        # shellcheck disable=SC2154 # set by run
-        contains "$stderr" "standard output: cannot write: No space left"
+        status=0
+        gprofx "$option" big big.gmon >/dev/full 2>err || status=$?
+        equal "$status" 1
+        contains "$(<err)" "standard output: cannot write: No space left"
     done
     refused "/dev/full: cannot write: No space left" --output=/dev/full app
 }

@@ -47,7 +47,7 @@ END
 @test "bins of a fractional width neither gain nor lose time" {
     three_functions
     {
-        classic_header && number 1 0 && pointers $TEXT $((TEXT + 46)) && number 4 12 100
+        classic_header && number 1 0 && pointers "$TEXT" $((TEXT + 46)) && number 4 12 100
         printf 'seconds\0\0\0\0\0\0\0\0s' && number 2 0 100 0 0 0 0 0 0 0 0 0 0 && called 1 0 1
     } >gmon.out
     equal "$(flat app)" "100.00 1.00 1.00 1 1.00 1.00 a"
@@ -87,7 +87,7 @@ END
 
 @test "the last symbol of an external table keeps its samples" {
     three_functions
-    printf '%x T %s\n' $TEXT first $((TEXT + 32)) final >symbols
+    printf '%x T %s\n' "$TEXT" first $((TEXT + 32)) final >symbols
     { classic_header && samples 100 1 0 3; } >gmon.out
     equal "$(flat -S symbols app)" $'75.00 0.03 0.03 final\n25.00 0.04 0.01 first'
 }

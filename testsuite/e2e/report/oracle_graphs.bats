@@ -85,7 +85,7 @@ function second
 function last
 END
     {
-        classic_header && samples 100 1 1 0 && classic_arc "$(at 1)" $TEXT 3
+        classic_header && samples 100 1 1 0 && classic_arc "$(at 1)" "$TEXT" 3
         number 1 2 && number 4 4
         pointers $((TEXT + 4)) 7 $((TEXT + 6)) 7 $((TEXT + 5)) 2 $((TEXT + 14)) 0
     } >gmon.out

@@ -107,4 +107,7 @@ END
         each_same_as_gprof app app.gmon
     same_as_gprof app nosuch
     same_as_gprof nosuch app.gmon
+    strip app
+    same_as_gprof app app.gmon
+    contains "$(gprofx -b app app.gmon)" "<app"
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # gprof's reports on real runs under libgmonx.
+# shellcheck disable=SC2016 # the variables in single quotes are jq's
 
 load ../../lib/common
 load ../../lib/gprof

@@ -59,7 +59,11 @@ int main()
 {
     double total = 0;
 
-    while (std::clock() < CLOCKS_PER_SEC / 6)
-        total += one_round();
+    try {
+        while (std::clock() < CLOCKS_PER_SEC / 6)
+            total += one_round();
+    } catch (const std::exception &) {
+        return 1;
+    }
     return total < 0;
 }
