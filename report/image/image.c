@@ -2,13 +2,12 @@
  * before the names in the profile, which cover only the addresses that were recorded. */
 #include "report/image/image.h"
 
+#include "report/image/carried.h"
 #include "report/image/lines.h"
 #include "report/image/machine.h"
 #include "report/image/nm_table.h"
 #include "report/image/plt.h"
 #include "report/image/search.h"
-
-#include <elf.h>
 
 struct image {
     struct image_set *set;
@@ -17,7 +16,7 @@ struct image {
     struct object *object, *debug_file;
     struct symbol_table symbols;
     struct lines *lines;
-    splay_tree carried_lines; /* from an address to the carried symbol that gives its line */
+    struct carried *carried;
     bool found_out, debug_file_sought, symbols_read, lines_read;
 };
 
@@ -27,7 +26,7 @@ struct image_set {
     struct diagnostics *diagnostics;
     struct search *search;
     struct image *images;
-    splay_tree names; /* of the -S table's symbols and of carried source files */
+    splay_tree names; /* of the -S table's symbols */
 };
 
 static const char *const hook_names[] = {"mcount", "_mcount", "__fentry__", "__gnu_mcount_nc"};
@@ -66,8 +65,7 @@ void image_set_free(struct image_set *set)
         struct image *image = &set->images[i];
 
         lines_close(image->lines);
-        if (image->carried_lines)
-            splay_tree_delete(image->carried_lines);
+        carried_close(image->carried);
         free(image->symbols.symbols);
         object_close(image->debug_file);
         object_close(image->object);
@@ -146,22 +144,11 @@ static struct object *debug_file(struct image *image)
     return image->debug_file;
 }
 
-static struct symbol carried_symbol(const struct profile_symbol *carried)
+static struct carried *carried(struct image *image)
 {
-    bool local = carried->flags & GMONFMT_SYMBOL_LOCAL;
-
-    return (struct symbol){
-        .name = carried->name,
-        .address = carried->address,
-        .size = carried->size,
-        .unit = carried->unit,
-        .type = STT_FUNC,
-        .binding = local ? STB_LOCAL : STB_GLOBAL,
-        .nm_class = carried->flags & GMONFMT_SYMBOL_PLT ? 'P'
-                    : local                             ? 't'
-                                                        : 'T',
-        .in_code = true,
-    };
+    if (!image->carried)
+        image->carried = carried_open(image->recorded);
+    return image->carried;
 }
 
 static enum symbol_source choose_symbol_source(struct image *image)
@@ -189,9 +176,7 @@ static void read_symbols(struct image *image)
 
     table->source = choose_symbol_source(image);
     if (table->source == SYMBOLS_PROFILE) {
-        for (size_t i = 0; i < image->recorded->symbol_count; i++)
-            *ARRAY_PUSH(table->symbols, table->count, table->capacity) =
-                carried_symbol(&image->recorded->symbols[i]);
+        carried_symbols(carried(image), table);
     } else if (table->source != SYMBOLS_NONE) {
         struct symbol_request request = {
             .dynamic = table->source == SYMBOLS_DYNSYM,
@@ -262,30 +247,10 @@ static struct lines *dwarf_lines(struct image *image)
     return image->lines;
 }
 
-static bool carried_line_at(struct image *image, uint64_t address, struct source_line *source)
-{
-    const struct profile_image *recorded = image->recorded;
-
-    if (!image->carried_lines) {
-        image->carried_lines = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
-        for (size_t i = 0; i < recorded->symbol_count; i++)
-            if (recorded->symbols[i].file)
-                splay_tree_insert(image->carried_lines, recorded->symbols[i].address, i);
-    }
-
-    splay_tree_node node = splay_tree_lookup(image->carried_lines, address);
-    *source = (struct source_line){0};
-    if (node) {
-        source->file = text_map_intern(image->set->names, recorded->symbols[node->value].file);
-        source->line = recorded->symbols[node->value].line;
-    }
-    return node != NULL;
-}
-
 bool image_line_at(struct image *image, uint64_t address, struct source_line *source)
 {
     return dwarf_lines(image) ? lines_at(image->lines, address, source)
-                              : carried_line_at(image, address, source);
+                              : carried_line_at(carried(image), address, source);
 }
 
 bool image_bfd_line_at(struct image *image, uint64_t address, struct source_line *source,
@@ -302,6 +267,6 @@ const struct line_row *image_lines(struct image *image, size_t *count)
 
 struct inlined_call *image_inlined_at(struct image *image, uint64_t address, size_t *count)
 {
-    *count = 0;
-    return dwarf_lines(image) ? lines_inlined_at(image->lines, address, count) : NULL;
+    return dwarf_lines(image) ? lines_inlined_at(image->lines, address, count)
+                              : carried_inlined_at(carried(image), address, count);
 }

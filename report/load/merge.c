@@ -97,10 +97,11 @@ static void add_symbol(struct merger *merger, uint32_t number,
     struct profile_image *image = &merger->profile->images[number];
     struct merged_image *merged = &merger->images[number];
     const struct gmonfmt_symbol *symbol = &entry->record;
-    uint64_t hash = mix(mix(0, symbol->address), htab_hash_string(entry->name));
+    uint64_t hash = mix(mix(mix(0, symbol->address), symbol->unit), htab_hash_string(entry->name));
 
     for (uint32_t i; (i = next_candidate(&merged->symbols, &hash)) < image->symbol_count;)
         if (image->symbols[i].address == symbol->address &&
+            image->symbols[i].unit == symbol->unit &&
             strcmp(image->symbols[i].name, entry->name) == 0)
             return;
     *ARRAY_PUSH(image->symbols, image->symbol_count, merged->symbol_capacity) =

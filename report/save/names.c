@@ -16,6 +16,7 @@ struct names *names_create(struct image *image)
     spans_by_size(image, &(struct span_options){0}, &names->list);
     spans_fill_gaps(&names->list);
     names->wanted = XCNEWVEC(bool, names->list.count);
+    names->positions = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
     return names;
 }
 
@@ -25,6 +26,7 @@ void names_free(struct names *names)
         return;
     free(names->list.spans);
     free(names->wanted);
+    splay_tree_delete(names->positions);
     free(names);
 }
 
@@ -51,6 +53,40 @@ void names_want(struct names *names, uint64_t address)
     names->wanted[owner_of(names, index)] = true;
 }
 
+void names_want_position(struct names *names, uint64_t address)
+{
+    splay_tree_insert(names->positions, address, 0);
+}
+
+static void write_symbol(struct gmonfmt_writer *writer, struct gmonfmt_symbol symbol,
+                         const char *name, struct source_line source)
+{
+    symbol.line = source.line;
+
+    struct gmonfmt_body body = gmonfmt_symbol_body(&symbol, name, source.file ? source.file : "");
+    gmonfmt_write_record(writer, &body);
+}
+
+static void write_position(struct image *image, uint64_t address, struct gmonfmt_writer *writer,
+                           uint32_t image_number)
+{
+    struct gmonfmt_symbol symbol = {
+        .address = address, .image = image_number, .flags = GMONFMT_SYMBOL_POSITION};
+    struct source_line source;
+    size_t count;
+
+    if (!image_line_at(image, address, &source))
+        return;
+    write_symbol(writer, symbol, "", source);
+
+    struct inlined_call *calls = image_inlined_at(image, address, &count);
+    for (size_t i = 0; i < count; i++) {
+        symbol.unit = i + 1;
+        write_symbol(writer, symbol, calls[i].function, calls[i].site);
+    }
+    free(calls);
+}
+
 static void write_span(const struct names *names, size_t index, struct gmonfmt_writer *writer,
                        uint32_t image_number, bool with_lines)
 {
@@ -66,14 +102,12 @@ static void write_span(const struct names *names, size_t index, struct gmonfmt_w
         .size = span->end - span->address,
         .image = image_number,
         .flags = (span->local ? GMONFMT_SYMBOL_LOCAL : 0) | (span->stub ? GMONFMT_SYMBOL_PLT : 0),
-        .line = source.line,
         .unit = names->list.spans[owner_of(names, index)].order + 1,
     };
+    /* A carried table is a subset, so its order would not agree with other profiles' units. */
     if (image_symbols(names->image)->source == SYMBOLS_PROFILE)
         symbol.unit = image_symbols(names->image)->symbols[span->order].unit;
-
-    struct gmonfmt_body body = gmonfmt_symbol_body(&symbol, name, source.file ? source.file : "");
-    gmonfmt_write_record(writer, &body);
+    write_symbol(writer, symbol, name, source);
     free(name);
 }
 
@@ -84,6 +118,11 @@ void names_write(struct names *names, struct gmonfmt_writer *writer, uint32_t im
         if (names->wanted[i] && names->list.spans[i].name)
             write_span(names, i, writer, image_number, with_lines);
         names->wanted[i] = false;
+    }
+    for (splay_tree_node next; (next = splay_tree_min(names->positions));) {
+        if (with_lines)
+            write_position(names->image, next->key, writer, image_number);
+        splay_tree_remove(names->positions, next->key);
     }
 }
 

@@ -3,12 +3,14 @@
 #define REPORT_SAVE_NAMES_H
 
 #include "gmonfmt/writer.h"
+#include "report/base/text_map.h"
 #include "report/graph/span.h"
 
 struct names {
     struct image *image;
     struct span_list list; /* covers every address */
     bool *wanted;          /* parallel to the spans */
+    splay_tree positions;  /* the addresses whose source lines are wanted */
 };
 
 /* A share of the samples of classic histograms. */
@@ -24,6 +26,9 @@ bool names_are_known(const struct names *names);
 
 /* Has names_write include what a report needs to name this address. */
 void names_want(struct names *names, uint64_t address);
+
+/* The same for its source line and the calls inlined there. */
+void names_want_position(struct names *names, uint64_t address);
 
 /* Writes the symbols wanted since the last call, for the image that the file numbers so. */
 void names_write(struct names *names, struct gmonfmt_writer *writer, uint32_t image_number,

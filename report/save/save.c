@@ -45,8 +45,13 @@ static void choose_names(struct saver *saver)
         want(saver, profile->arcs[i].callee);
         saver->images[profile->arcs[i].callee.image].called = true;
     }
-    for (size_t i = 0; i < profile->node_count; i++)
-        want(saver, profile->nodes[i].at);
+    for (size_t i = 0; i < profile->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+
+        want(saver, node->at);
+        if (node->ns > 0 || node->hits > 0)
+            names_want_position(names_of(saver, node->at.image), node->at.address);
+    }
     for (size_t i = 0; i < saver->classic_time_count; i++)
         want(saver,
              (struct location){profile->histograms[0].image, saver->classic_times[i].address});

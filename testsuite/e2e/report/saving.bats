@@ -15,7 +15,7 @@ setup() {
 # every_report OPERAND...
 every_report() {
     local option
-    for option in -b --format={json,folded} --view={thread,process}; do
+    for option in -b --format={json,folded} --view={thread,process,line}; do
         gprofx "$option" "$@"
     done
 }
@@ -30,6 +30,16 @@ every_report() {
     equal "$(<warnings)" ""
     report bin/app saved
     calls square@libshape.so 20
+}
+
+@test "a saved profile carries the lines and inlined calls of its samples" {
+    gcc -O2 -g -Wl,--no-as-needed "$INPUTS/inlined_loop.c" -o inlining "${GMONX[@]}"
+    ./inlining
+    gprofx --view=line gmon.out >before
+    gprofx --format=profile gmon.out >saved
+    rm inlining
+    gprofx --view=line saved | diff before -
+    contains "$(<before)" spin
 }
 
 @test "the carried names are used when the binaries have been rebuilt" {
