@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# The runtime on aarch64, built with the cross compiler and run under qemu-user.
+
+load ../../lib/runtime
+
+export LIBDIR=$BUILD/aarch64/lib
+export ARCHIVE=$LIBDIR/libgmonx.a
+export CC=aarch64-linux-gnu-gcc
+export EMULATOR='qemu-aarch64 -L /usr/aarch64-linux-gnu'
+
+gprofx() {
+    "$GPROFX" --sysroot=/usr/aarch64-linux-gnu "$@"
+}
+
+setup_file() {
+    make -s -C "$ROOT" runtime CC="$CC" CFLAGS=-O2 LDFLAGS= BUILD="$BUILD/aarch64"
+    cd "$FIXTURES" && plugin_copies alpha.so beta.so
+}
+
+@test "calls between images are exact with 8 threads: -O0, -O2 and signed return addresses" {
+    for flag in -O0 -O2 -mbranch-protection=standard; do
+        build_solver "$flag"
+        profile ./app ./equation.so
+        solver_is_exact libcore.so equation.so
+    done
+}
+
+@test "clang's hook, which is not told the caller, is exact too" {
+    CC='clang --target=aarch64-linux-gnu' build_solver -mbranch-protection=standard
+    profile ./app ./equation.so
+    solver_is_exact libcore.so equation.so
+}
+
+@test "plugins are opened and closed in turn" {
+    program host "$PROGRAMS/plugins/host.c"
+    profile ./host turns 20 0 "$FIXTURES"/{alpha,beta}.so
+    calls step@alpha.so 20
+    calls step@beta.so 40
+}
+
+@test "a killed run keeps every call" {
+    program ending "$PROGRAMS/endings/ending.c"
+    ends_with 137 ./ending by_signal 9
+    report ./ending gmon.out
+    calls leaf 4000
+    holds '.complete == false'
+}
+
+@test "a forked child starts from zero" {
+    program family "$PROGRAMS/processes/family.c"
+    runs ./family with_fork
+    report gmon.out
+    calls leaf 2000
+    report gmon.out.*
+    calls leaf 300
+    takes child_work 0.2
+}
+
+@test "inclusive times are what the program measures for itself" {
+    program app "$PROGRAMS/stacks/inclusive.c" -mbranch-protection=standard
+    profile ./app "$FIXTURES/alpha.so"
+    inclusive_times_match
+}
+
+@test "the same holds in a static program" {
+    static_program app "$PROGRAMS/stacks/inclusive.c"
+    profile ./app
+    inclusive_times_match
+}

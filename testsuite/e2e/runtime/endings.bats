@@ -1,0 +1,116 @@
+#!/usr/bin/env bats
+# However a run ends, its profile is exact and its exit status is its own.
+
+load ../../lib/runtime
+
+ENDING=$FIXTURES/ending
+
+setup_file() {
+    program "$ENDING" "$PROGRAMS/endings/ending.c"
+    ulimit -c 0
+}
+
+# job_was_recorded COMPLETE
+job_was_recorded() {
+    equal "$(files)" gmon.out
+    report "$ENDING" gmon.out
+    holds ".complete == $1 and fn(\"leaf\").calls == 4000 and (fn(\"work\").self_seconds > 0.05)"
+    holds '.sampled_seconds <= .cpu_seconds * 1.05'
+}
+
+# finishes STATUS SCENARIO ARGUMENT...
+finishes() {
+    ends_with "$1" "$ENDING" "${@:2}"
+    equal "$(<stderr)" ""
+    job_was_recorded true
+}
+
+is_cut_short() {
+    ends_with "$1" "$ENDING" "${@:2}"
+    job_was_recorded false
+}
+
+killed_by() {
+    echo $((128 + $(kill -l "$1")))
+}
+
+@test "a return from main leaves one compact file" {
+    finishes 0 by_return
+    (($(stat -c %s gmon.out) < 8192))
+}
+
+@test "exit, on any thread, keeps its status" {
+    finishes 3 by_exit
+    finishes 4 by_exit_on_a_thread
+}
+
+@test "a process ends with its last thread, after main's pthread_exit" {
+    finishes 0 by_last_thread
+}
+
+@test "a failed exec changes nothing" {
+    finishes 0 after_failed_exec
+}
+
+@test "_exit, quick_exit and the bare system call keep every call and the status" {
+    is_cut_short 5 by_underscore_exit
+    is_cut_short 6 by_quick_exit
+    is_cut_short 7 by_system_call
+}
+
+@test "a fatal signal keeps every call, and still kills" {
+    for name in KILL TERM INT HUP PIPE PROF BUS XFSZ RTMIN; do
+        is_cut_short "$(killed_by "$name")" by_signal "$(kill -l "$name")"
+    done
+}
+
+@test "abort and a bad pointer keep every call" {
+    is_cut_short "$(killed_by ABRT)" by_abort
+    is_cut_short "$(killed_by SEGV)" by_bad_pointer
+}
+
+@test "a stack overflow keeps every call" {
+    ulimit -s 1024
+    is_cut_short "$(killed_by SEGV)" by_stack_overflow
+}
+
+@test "exec keeps every call, and the next program is not disturbed" {
+    for rate in 100 10000; do
+        # shellcheck disable=SC2016
+        GMONX_HZ=$rate GMONX_SIGNAL=USR2 is_cut_short 9 by_exec /bin/sh -c \
+            'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done; exit 9'
+    done
+}
+
+@test "a static program survives SIGKILL too" {
+    ENDING=$BATS_FILE_TMPDIR/static
+    static_program "$ENDING" "$PROGRAMS/endings/ending.c"
+    is_cut_short "$(killed_by KILL)" by_signal 9
+}
+
+@test "the report of a killed run says that it was cut short, and has its stacks" {
+    is_cut_short "$(killed_by KILL)" by_signal 9
+    holds 'fn("job").total_seconds >= fn("work").self_seconds'
+    gprofx "$ENDING" gmon.out 2>&1 | grep -i 'cut short'
+}
+
+@test "a running process is reported up to now, and no other run overwrites its profile" {
+    coproc server { launch "$ENDING" serve 3>&-; }
+    server_job=$!
+    read -ru "${server[0]}"
+    job_was_recorded false
+
+    runs "$ENDING" by_return
+    [[ $(files) =~ ^gmon\.out\ gmon\.out\.[0-9]+$ ]]
+
+    echo >&"${server[1]}"
+    read -ru "${server[0]}"
+    report "$ENDING" gmon.out
+    calls leaf 8000
+
+    echo -n q >&"${server[1]}"
+    wait "$server_job"
+    report "$ENDING" gmon.out
+    calls leaf 8000
+    holds '.complete'
+}

@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# Nothing wraps, nothing has a preset limit, and churn does not grow the profile.
+
+load ../../lib/runtime
+
+LIMITS=$FIXTURES/limits
+
+setup_file() {
+    cd "$FIXTURES" || return
+    plugin_copies plugin.so
+    program limits "$PROGRAMS/limits/limits.c" -Wl,--section-start=distant=0x40000000
+}
+
+# stays_bounded SCENARIO FEW MANY [ARGUMENT]: compares peak memory and the size of the file.
+stays_bounded() {
+    local kilobytes bytes
+    runs "$LIMITS" "$1" "$2" "${@:4}"
+    kilobytes=$(<stdout) bytes=$(stat -c %s gmon.out)
+    profile "$LIMITS" "$1" "$3" "${@:4}"
+    echo "$kilobytes KB of memory, then $(<stdout); $bytes bytes, then $(stat -c %s gmon.out)"
+    (($(<stdout) < kilobytes + 1024))
+    (($(stat -c %s gmon.out) < bytes + 128 * 1024))
+}
+
+@test "an arc is taken more than 2^32 times" {
+    profile "$LIMITS" many_calls $((2 ** 32 + 5))
+    arc many_calls leaf 4294967301
+}
+
+@test "one address gets more than 65,535 samples" {
+    needs_perf_events
+    GMONX_HZ=10000 profile "$LIMITS" one_address 7
+    holds 'fn("one_address") | .samples > 65535 and .self_seconds > 6.6'
+}
+
+@test "two threads take 65,536 arcs each" {
+    profile "$LIMITS" many_arcs
+    holds '[.functions[] | select(.name | startswith("node_")).calls] == [range(256) | 2048]'
+    holds '[.arcs[] | select(.calls == 4)] | length == 65536'
+}
+
+@test "code may span a gigabyte" {
+    profile "$LIMITS" wide_text
+    arc wide_text distant_burn 1
+    takes distant_burn 0.2
+    (($(stat -c %s gmon.out) < 16384))
+}
+
+@test "1,500 threads run at once" {
+    profile "$LIMITS" threads_at_once 1500
+    calls leaf 3000
+}
+
+@test "short threads leave memory and the file bounded, and keep their names" {
+    stays_bounded threads_in_turn 2000 20000
+    calls leaf 20000
+    holds '[.threads[].name] | contains(["reader", "writer"])'
+}
+
+@test "reloads leave memory and the file bounded" {
+    stays_bounded reloads 100 10000 "$FIXTURES/plugin.so"
+    calls step 20000
+}

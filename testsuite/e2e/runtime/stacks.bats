@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# Inclusive time comes from measured stacks, and no stack harms the walk.
+
+load ../../lib/runtime
+
+STACKS=$PROGRAMS/stacks
+AWKWARD=$FIXTURES/awkward
+
+setup_file() {
+    cd "$FIXTURES" || return
+    plugin_copies plugin.so
+    program awkward "$STACKS/awkward.c" "$STACKS/wrong_tables.S" -rdynamic
+}
+
+# The share of all sampled time that is in stacks marked as cut short.
+CUT_SHARE='([.stacks[] | select(.truncated).total_seconds] | add // 0) / .sampled_seconds'
+
+@test "inclusive times are what the program measures for itself" {
+    program app "$STACKS/inclusive.c"
+    profile ./app "$FIXTURES/plugin.so"
+    inclusive_times_match
+    holds 'arc("one_costly_call"; "shared_work") | .calls == 1 and (.seconds | near(0.375; 0.1))'
+    holds 'arc("many_cheap_calls"; "shared_work") | .calls == 99 and (.seconds | near(0.25; 0.1))'
+    holds "$CUT_SHARE < 0.02"
+}
+
+@test "the same holds in a static program" {
+    static_program app "$STACKS/inclusive.c"
+    profile ./app
+    inclusive_times_match
+}
+
+@test "the same holds for clang's code without frame pointers" {
+    CC=clang program app "$STACKS/inclusive.c" -mfentry -fomit-frame-pointer -fuse-ld=lld
+    profile ./app "$FIXTURES/plugin.so"
+    inclusive_times_match
+}
+
+@test "frame pointers serve where there are no unwind tables" {
+    program app "$STACKS/awkward.c" -fno-asynchronous-unwind-tables -fno-unwind-tables
+    profile ./app deep 10
+    holds 'fn("main").total_seconds | near(0.2; 0.2)'
+}
+
+@test "recursion counts once" {
+    profile "$AWKWARD" deep 500
+    calls descend 500
+    holds 'fn("descend").total_seconds | near(0.2; 0.2)'
+    holds "fn(\"main\").total_seconds > 0.16 and $CUT_SHARE < 0.1"
+}
+
+@test "recursion 100,000 deep is counted, and its stacks are marked as cut" {
+    profile "$AWKWARD" deep 100000
+    calls descend 100000
+    takes work 0.2
+    holds "$CUT_SHARE > 0.7"
+    (($(stat -c %s gmon.out) < 200000))
+}
+
+@test "a coroutine's stack is walked to its own start and no further" {
+    GMONX_HZ=10000 profile "$AWKWARD" coroutines
+    holds 'fn("coroutine_body").total_seconds | near(0.2; 0.2)'
+}
+
+@test "missing and wrong unwind tables neither crash nor hang the walk" {
+    for liar in no_table frame_far_away frame_in_wild_register frame_that_does_not_move \
+        return_address_unchanged expression_reads_null expression_loops state_never_remembered; do
+        profile "$AWKWARD" through "$liar"
+        holds "fn(\"$liar\").total_seconds > 0.1"
+    done
+}
+
+@test "GMONX_STACKS=0 leaves the estimate by call counts, and the report says so" {
+    GMONX_STACKS=0 profile "$AWKWARD" deep 10
+    takes work 0.2
+    gprofx -b gmon.out | grep -i estimate
+}

@@ -1,0 +1,134 @@
+/* Prints, for each of several functions, the CPU time that passed inside it. Its argument, if
+ * any, is a copy of plugins/plugin.c. */
+#include <math.h>
+#include <signal.h>
+
+#include "testsuite/programs/plugins/plugin.h"
+
+#define SECONDS 0.25
+
+#define MEASURE(function, ...)                                                                     \
+    do {                                                                                           \
+        double start = thread_seconds();                                                           \
+        function(__VA_ARGS__);                                                                     \
+        printf("%s %f\n", #function, thread_seconds() - start);                                    \
+    } while (0)
+
+static BURNER(shared_work);
+
+static COUNTED void one_costly_call(void)
+{
+    shared_work(1.5 * SECONDS);
+}
+
+static COUNTED void many_cheap_calls(void)
+{
+    REPEAT (99)
+        shared_work(SECONDS / 99);
+}
+
+static void pong(int depth);
+
+static COUNTED void ping(int depth)
+{
+    burn(SECONDS / 20);
+    if (depth > 0)
+        pong(depth - 1);
+}
+
+static COUNTED void pong(int depth)
+{
+    ping(depth);
+}
+
+static COUNTED void in_memcpy(void)
+{
+    static char from[1 << 20], to[1 << 20];
+    volatile size_t size = sizeof from;
+    FOR_CPU_SECONDS (SECONDS) {
+        memcpy(to, from, size);
+        __asm__ volatile("" : : "r"(to), "r"(from) : "memory");
+    }
+}
+
+static COUNTED void in_malloc(void)
+{
+    void *volatile blocks[1000];
+    FOR_CPU_SECONDS (SECONDS) {
+        for (int i = 0; i < 1000; i++)
+            blocks[i] = malloc(16 + i);
+        for (int i = 0; i < 1000; i++)
+            free(blocks[i]);
+    }
+}
+
+static COUNTED void in_strtod(void)
+{
+    FOR_CPU_SECONDS (SECONDS)
+        REPEAT (1000)
+            CHECK(strtod("3.14159265358979323846264338327950288e-200", NULL) > 0);
+}
+
+static COUNTED void in_libm(void)
+{
+    volatile double value = 1;
+    FOR_CPU_SECONDS (SECONDS)
+        REPEAT (1000)
+            value = pow(2 + sin(value), 1.1);
+}
+
+static COUNTED int compare(const void *left, const void *right)
+{
+    spin(5000);
+    return *(const int *)left - *(const int *)right;
+}
+
+static COUNTED void in_qsort(void)
+{
+    int values[64] = {0};
+    FOR_CPU_SECONDS (SECONDS)
+        qsort(values, 64, sizeof *values, compare);
+}
+
+static COUNTED void handler(int signal)
+{
+    (void)signal;
+    burn(SECONDS);
+}
+
+static COUNTED void interrupted(void)
+{
+    signal(SIGUSR1, handler);
+    raise(SIGUSR1);
+}
+
+static COUNTED void host_callback(void)
+{
+    burn(SECONDS / 2);
+}
+
+static COUNTED void through_plugin(const char *path)
+{
+    void *plugin = open_plugin(path, RTLD_NOW);
+    FIND(plugin, plugin_burn)(SECONDS / 2);
+    FIND(plugin, plugin_on_unload)(host_callback);
+    CHECK(dlclose(plugin) == 0);
+}
+
+int main(int argc, char **argv)
+{
+    double start = thread_seconds();
+    MEASURE(one_costly_call);
+    MEASURE(many_cheap_calls);
+    MEASURE(ping, 19);
+    MEASURE(in_memcpy);
+    MEASURE(in_malloc);
+    MEASURE(in_strtod);
+    MEASURE(in_libm);
+    MEASURE(in_qsort);
+    MEASURE(interrupted);
+    if (argc > 1)
+        MEASURE(through_plugin, argv[1]);
+    printf("main %f\n", thread_seconds() - start);
+    return 0;
+}
