@@ -18,9 +18,8 @@
     .symver export_\name, \name@@GMONX_1
     .symver export_libc_\name, \name@\libc_version
 #else
-    /* Protected, so that a plugin which holds the archive does not bind to libc's hook. */
+    /* Not protected: gold would then keep it from the executable's libraries. */
     .weak   \name
-    .protected \name
     .set    \name, \target
 #endif
 .endm
@@ -28,14 +27,12 @@
 
 #else
 
-#define EXPORT_ALIAS(symbol, target)                                                               \
-    extern __typeof__(target) export_##symbol __attribute__((alias(#target), visibility("defaul"   \
-                                                                                        "t")))
+#define VISIBLE_ALIAS(target) __attribute__((alias(#target), visibility("default")))
 
 #ifdef GMONX_SHARED
 #define EXPORT_VERSION(symbol, target, versioned_name)                                             \
     __asm__(".symver export_" #symbol ", " versioned_name);                                        \
-    EXPORT_ALIAS(symbol, target)
+    extern __typeof__(target) export_##symbol VISIBLE_ALIAS(target)
 #define EXPORT(name, target) EXPORT_VERSION(name, target, #name "@@GMONX_1")
 
 /* `tag` tells apart the versions of one name. */
@@ -43,8 +40,8 @@
     EXPORT_VERSION(name##_##tag, target, #name "@" version)
 #else
 #define EXPORT(name, target)                                                                       \
-    extern __typeof__(target) export_##name __asm__(#name)                                         \
-        __attribute__((weak, alias(#target), visibility("default")))
+    extern __typeof__(target) export_##name __asm__(#name) __attribute__((weak))                   \
+    VISIBLE_ALIAS(target)
 #define EXPORT_AS_LIBC(name, tag, target, version) extern __typeof__(target) export_##name
 #endif
 

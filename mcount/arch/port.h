@@ -29,6 +29,12 @@ bool cpu_in_stub(uintptr_t pc);
 /* If the code at `pc` returns from a signal handler, the context that it will restore. */
 const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp);
 
+/* Some of libc's assembly saves registers and has an unwind entry that says nothing of it. For an
+ * entry without instructions, this amends the rules at `address` from the function's code. */
+struct frame_rules;
+struct range;
+void cpu_amend_rules(const struct range *function, uintptr_t address, struct frame_rules *rules);
+
 /* At start-up, before the first miss. */
 struct loaded_elf;
 void cpu_start(const struct loaded_elf *executable);

@@ -1,6 +1,8 @@
 /* An interpreter of DW_CFA instructions. They only run forwards, so it always ends. */
 #include "mcount/unwind/rules.h"
 
+#include "mcount/arch/port.h"
+
 enum {
     CFA_NOP = 0x00,
     CFA_SET_LOC = 0x01,
@@ -175,6 +177,14 @@ static bool run(struct machine *machine, struct cursor program, uintptr_t addres
     return !machine->code.failed;
 }
 
+static bool is_only_padding(struct cursor program)
+{
+    while (cursor_has_more(&program))
+        if (cursor_unsigned(&program, 1) != CFA_NOP)
+            return false;
+    return true;
+}
+
 bool rules_at(const struct frame_entry *entry, uintptr_t tables_start, uintptr_t address,
               struct rules_scratch *scratch, struct frame_rules *rules)
 {
@@ -184,5 +194,8 @@ bool rules_at(const struct frame_entry *entry, uintptr_t tables_start, uintptr_t
     if (!run(&machine, entry->common_program, address))
         return false;
     scratch->initial = *rules;
+    if (is_only_padding(entry->program) && rules->cfa.base == CPU_STACK_POINTER &&
+        rules->cfa.value == CPU_CALL_PUSHES)
+        cpu_amend_rules(&entry->function, address, rules);
     return run(&machine, entry->program, address) && rules->cfa.kind != RULE_UNCHANGED;
 }

@@ -174,6 +174,10 @@ void walk_stack(struct walker *walker, const ucontext_t *context, size_t most, s
         const struct mapping *mapping = mapping_at(walker, address);
         const struct step *step = mapping && most > 1 ? step_at(walker, mapping, address) : NULL;
 
+        /* What a wrong table gave as a return address. */
+        if (steps > 0 && !mapping && !sys_readable(address, 1))
+            break;
+
         /* Which call site a recursion went through would make the paths grow exponentially. */
         if (step && step->function == inner_function)
             address = step->function;

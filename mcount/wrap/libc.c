@@ -26,7 +26,7 @@ static __attribute__((used)) __typeof__(timer_create) *const pull_in_threads = t
 #endif
 
 static struct {
-    void *pthread_create, *dlclose;
+    void *pthread_create, *dlclose, *finalize;
 } real;
 
 /* If libc comes before us in the search order, there is no next definition. */
@@ -45,6 +45,7 @@ static __attribute__((constructor(101))) void find_real_functions(void)
     if (real.pthread_create)
         return;
     real.dlclose = INNER(pthread_create) ? INNER(dlclose) : find_real("dlclose", NULL);
+    real.finalize = INNER(pthread_create) ? NULL : find_real("__cxa_finalize", NULL);
     real.pthread_create = find_real("pthread_create", INNER(pthread_create));
 }
 
@@ -62,6 +63,16 @@ static int close_library(void *handle)
 }
 EXPORT_OVER_LIBC(dlclose, close_library);
 EXPORT_AS_LIBC(dlclose, merged, close_library, "GLIBC_2.34");
+
+/* Every library calls this as its last destructor, so it tells of unloads that bypass dlclose's
+ * wrapper. Only in the shared runtime: a static link would lose libc's definition. */
+static __attribute__((unused)) void finalize_library(void *handle)
+{
+    find_real_functions();
+    ((void (*)(void *))real.finalize)(handle);
+    process_calls()->announce(IMAGES_CHANGED);
+}
+EXPORT_AS_LIBC(__cxa_finalize, first, finalize_library, CPU_FIRST_GLIBC);
 
 static int create_thread(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
                          void *argument)

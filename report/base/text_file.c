@@ -26,14 +26,10 @@ bool text_file_read(struct text_file *file, const char *path)
         return !cause;
     }
     file->size = (size_t)size;
+    file->is_binary = file->bytes[size - 1] == '\0';
     if (strncmp(file->bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         file->offset = strlen(BYTE_ORDER_MARK);
     return true;
-}
-
-bool text_file_is_binary(const struct text_file *file)
-{
-    return file->size && file->bytes[file->size - 1] == '\0';
 }
 
 char *text_file_next_line(struct text_file *file)

@@ -8,14 +8,12 @@
 struct text_file {
     char *bytes; /* up to the first NUL, or with one added; the caller frees it */
     size_t size;
-    size_t offset; /* of the next line; at first, past any byte-order mark */
+    size_t offset;  /* of the next line; at first, past any byte-order mark */
+    bool is_binary; /* it holds a NUL, as a binary or UTF-16 does */
 };
 
 /* Fails with the cause in errno. */
 bool text_file_read(struct text_file *file, const char *path);
-
-/* Whether it holds a NUL, as a binary or UTF-16 does. */
-bool text_file_is_binary(const struct text_file *file);
 
 /* The next line, ended in place by a NUL for its line break; NULL after the last. */
 char *text_file_next_line(struct text_file *file);

@@ -32,7 +32,7 @@ static bool push_file(struct word_stack *stack, const char *path, struct diagnos
         return false;
 
     const char *text = file.bytes + file.offset;
-    bool is_text = !text_file_is_binary(&file);
+    bool is_text = !file.is_binary;
     if (is_utf16(&file)) {
         fail(diagnostics, "%s: is UTF-16; save it as UTF-8", path);
     } else if (is_text && text[strspn(text, " \t\r\n\f\v")]) {

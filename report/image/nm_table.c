@@ -67,7 +67,7 @@ bool nm_table_read(const char *path, const char *classes, splay_tree names,
 
     if (!text_file_read(&file, path))
         return fail(diagnostics, "%s: %s", path, strerror(errno));
-    if (text_file_is_binary(&file)) {
+    if (file.is_binary) {
         free(file.bytes);
         return fail(diagnostics, "%s: not a symbol table: it is binary, or UTF-16", path);
     }

@@ -114,7 +114,7 @@ static void print_text(FILE *out, struct annotator *annotator, const struct sour
         else
             print_source_line(out, text_file_next_line(text));
     }
-    if (text_file_is_binary(text))
+    if (text->is_binary)
         warning(annotator->listing->diagnostics, "%s: is shown only up to its first NUL byte",
                 file->path);
     else if (next < file->line_count)

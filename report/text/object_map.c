@@ -61,7 +61,7 @@ static bool parse(struct text_file *text, const char *path, struct entry_list *l
     static const char remedy[] = "-R takes the output of nm -o";
     size_t number = 1;
 
-    if (text_file_is_binary(text)) {
+    if (text->is_binary) {
         fail(diagnostics, "%s: is not UTF-8 text: %s", path, remedy);
         return false;
     }

@@ -112,7 +112,7 @@ needs_namespaces() {
 
 # Lets another user reach this test's folder and write there.
 share_folder() {
-    chmod o+x "$BATS_RUN_TMPDIR"
+    chmod a+x "$BATS_RUN_TMPDIR"
     chmod 777 .
 }
 

@@ -75,7 +75,9 @@ HELPER int time_is_left(struct pace *pace)
         return 1;
 
     double used = thread_seconds() - pace->start, left = pace->seconds - used;
-    double stride = left < 0.025 ? 0.8 * left : 0.02;
+
+    /* Half of what is left, since a busy sibling core may halve the speed meanwhile. */
+    double stride = left < 0.04 ? left / 2 : 0.02;
 
     if (pace->rounds > 1 && used > 0)
         pace->next_reading = pace->rounds + (long)((double)(pace->rounds - 1) * stride / used);

@@ -42,6 +42,14 @@ const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp)
                : NULL;
 }
 
+/* No such function is known here. */
+void cpu_amend_rules(const struct range *function, uintptr_t address, struct frame_rules *rules)
+{
+    (void)function;
+    (void)address;
+    (void)rules;
+}
+
 /* The hook is an ordinary C call here, which lazy binding cannot harm. */
 void cpu_start(const struct loaded_elf *executable)
 {

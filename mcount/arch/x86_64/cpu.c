@@ -1,11 +1,19 @@
 /* x86-64: contexts, code patterns, and what must be arranged before the first call is counted. */
 #include "mcount/arch/port.h"
 
+#include "mcount/base/sys.h"
 #include "mcount/image/elf.h"
+#include "mcount/unwind/rules.h"
 
 #include <cpuid.h>
 #include <dlfcn.h>
 #include <string.h>
+
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
+#define REX_B 0x41
+#define PUSH 0x50
+#define POP 0x58
+#define RET 0xc3
 
 /* Read by mcount.S. */
 bool cpu_has_xsave;
@@ -33,7 +41,7 @@ bool cpu_in_stub(uintptr_t pc)
     const char *code = (const char *)pc;
 
     return memcmp(code, "\xff\x25", 2) == 0 || memcmp(code, "\xf2\xff\x25", 3) == 0 ||
-           memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0;
+           memcmp(code, ENDBR64, 4) == 0;
 }
 
 /* mov $SYS_rt_sigreturn, %rax; syscall */
@@ -41,6 +49,45 @@ const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp)
 {
     return memcmp((const char *)pc, "\x48\xc7\xc0\x0f\0\0\0\x0f", 8) == 0 ? (const ucontext_t *)sp
                                                                           : NULL;
+}
+
+/* Steps over a PUSH or POP of a register at `*code`, and gives its DWARF number; else -1. */
+static int take_register(const uint8_t **code, unsigned opcode)
+{
+    static const int8_t low_registers[] = {0, 2, 1, 3, 7, 6, 4, 5};
+    const uint8_t *byte = *code;
+
+    if (!sys_readable((uintptr_t)byte, 2))
+        return -1;
+
+    bool high = *byte == REX_B;
+
+    if ((byte[high] & ~7u) != opcode)
+        return -1;
+    *code += 1 + high;
+    return high ? 8 + (byte[1] & 7) : low_registers[*byte & 7];
+}
+
+/* The registers pushed at the function's start are on the stack, less those that its closing run
+ * of pops has taken off by now. */
+void cpu_amend_rules(const struct range *function, uintptr_t address, struct frame_rules *rules)
+{
+    const uint8_t *code = (const uint8_t *)function->start, *ahead = (const uint8_t *)address;
+    int pops = 0, number;
+
+    if (!sys_readable(function->start, 4))
+        return;
+    if (memcmp(code, ENDBR64, 4) == 0)
+        code += 4;
+    while (pops < CPU_REGISTERS && take_register(&ahead, POP) >= 0)
+        pops++;
+
+    int most = sys_readable((uintptr_t)ahead, 1) && *ahead == RET ? pops : CPU_REGISTERS;
+
+    while (most-- > 0 && (uintptr_t)code < address && (number = take_register(&code, PUSH)) >= 0) {
+        rules->cfa.value += (int32_t)sizeof(uintptr_t);
+        rules->registers[number] = (struct rule){RULE_AT_OFFSET, 0, -rules->cfa.value};
+    }
 }
 
 /* In an executable at a fixed address, where no address needs relocating. */

@@ -31,6 +31,17 @@ is_timed_with_a_warning() {
     holds '.complete'
 }
 
+@test "so is a plugin that holds the archive, if it binds to its own copy" {
+    library alpha.so "$PLUGINS/plugin.c" "$ARCHIVE" -Wl,--exclude-libs,libgmonx.a
+    profile "$FIXTURES/plain_host" opened ./alpha.so lazy close
+    has_arcs 'plugin_run step@alpha.so 1000' 'constructor set_up 1' 'destructor tear_down 1'
+    takes plugin_burn 0.2
+
+    library unlinked.so "$PLUGINS/plugin.c" "$ARCHIVE"
+    runs "$FIXTURES/plain_host" opened ./unlinked.so close
+    is_timed_with_a_warning
+}
+
 @test "an ordinary host's plugins take turns at one address" {
     profile "$FIXTURES/plain_host" turns 100 0.001 "$FIXTURES"/{alpha,beta}.so
     (($(<stdout) >= 100))

@@ -124,15 +124,20 @@ race_is_won() {
     race_is_won overlapping_dlcloses
 }
 
-@test "the audit hook sees unloads that bypass the wrapper" {
-    runs env LD_AUDIT="$AUDIT_HOOK" "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" \
-        50 0 "$ALPHA" "$BETA"
-    report gmon.out
+@test "the shared runtime sees unloads that bypass dlclose's wrapper" {
+    profile "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 "$ALPHA" "$BETA"
     took_turns 50
 }
 
-@test "without the audit hook, such unloads give exact counts or a warning" {
-    runs "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 "$ALPHA" "$BETA"
+@test "the archive sees them with the audit hook, and without it warns of those it notices" {
+    compile host -pg "$FIXTURES/host.o" "$ARCHIVE"
+    LD_AUDIT=$AUDIT_HOOK runs ./host turns_behind_the_wrapper "$FIXTURES/gamma.so" \
+        50 0 "$ALPHA" "$BETA"
     report gmon.out
-    grep 'unloaded a plugin unseen' report.err || took_turns 50
+    took_turns 50
+
+    library other.so "$PROGRAMS/plugins/plugin.c" -falign-functions=128
+    runs ./host turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 "$ALPHA" ./other.so
+    report gmon.out
+    contains "$(<report.err)" 'unloaded a plugin unseen'
 }

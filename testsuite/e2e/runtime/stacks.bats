@@ -67,7 +67,13 @@ CUT_SHARE='([.stacks[] | select(.truncated).total_seconds] | add // 0) / .sample
         return_address_unchanged expression_reads_null expression_loops state_never_remembered; do
         profile "$AWKWARD" through "$liar"
         holds "fn(\"$liar\").total_seconds > 0.1"
+        holds '[.images[] | select(.path == "[anonymous]")] == []'
     done
+}
+
+@test "assembly whose table leaves out its pushes is walked through" {
+    profile "$AWKWARD" through silent_pushes
+    holds "fn(\"main\").total_seconds > 0.1 and $CUT_SHARE < 0.1"
 }
 
 @test "GMONX_STACKS=0 leaves the estimate by call counts, and the report says so" {

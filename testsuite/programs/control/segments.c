@@ -50,12 +50,14 @@ SCENARIO(with_profil)
 
 SCENARIO(with_sprofil)
 {
-    static unsigned short cells[2][CELLS];
+    static unsigned short cells[2][CELLS], elsewhere;
     struct prof regions[] = {
+        /* Without this, glibc's own handler crashes on a sample below the lowest region. */
+        {&elsewhere, sizeof elsewhere, 0, 2},
         {cells[0], __stop_first - __start_first, (size_t)__start_first, FULL_SCALE},
         {cells[1], __stop_second - __start_second, (size_t)__start_second, FULL_SCALE},
     };
-    CHECK(sprofil(regions, 2, NULL, PROF_USHORT) == 0);
+    CHECK(sprofil(regions, 3, NULL, PROF_USHORT) == 0);
     work_until_sampled(first_work, cells[0]);
     work_until_sampled(second_work, cells[1]);
     CHECK(sprofil(NULL, 0, NULL, 0) == 0);

@@ -32,4 +32,21 @@
     liar expression_loops, .cfi_escape 0x0f, 3, 0x2f, 0xfd, 0xff
     liar state_never_remembered, .cfi_escape 0x0b, 0x0b
 
+/* Like libc's __mpn_addmul_1: its table has no word of the registers that it saves. */
+    .globl silent_pushes
+    .type silent_pushes, @function
+silent_pushes:
+    .cfi_startproc
+    push %rbx
+    push %r12
+    push %rbp
+    xor %ebp, %ebp
+    call *%rdi
+    pop %rbp
+    pop %r12
+    pop %rbx
+    ret
+    .cfi_endproc
+    .size silent_pushes, . - silent_pushes
+
     .section .note.GNU-stack, "", @progbits
