@@ -97,6 +97,13 @@ program ignores them all.
 *GMONX_STACKS*
 	0 records samples without their stacks.
 
+*GMONX_REWRITE*
+	1 makes a pause cheaper, on x86-64: up to 4,096 calls of *mcount* in the
+	executable and the libraries that it starts with become no-ops until the
+	pause ends. It makes pages of code writable for a moment, and then read-only.
+	Where the system forbids that, nothing changes. Do not use it on a program
+	that changes or checks its own code.
+
 *GMONX_SIGNAL*
 	The sampling signal, by number or name: URG (the default), WINCH, PROF,
 	VTALRM, ALRM, USR1, USR2, PWR, IO, STKFLT, RTMIN+n or RTMAX-n.

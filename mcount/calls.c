@@ -38,7 +38,7 @@ static void announce(enum image_news news)
 
     if (!enter(&guard, LOCK))
         return;
-    generation_announce(news);
+    news_announce(news);
     leave(&guard, 0);
 }
 
@@ -80,7 +80,7 @@ static int snapshot(const char *path)
 /* Calls made from a segment are cached under its name. */
 static int leave_segments(const struct guard *guard, int result)
 {
-    generation_advance();
+    table_expire_all();
     return leave(guard, result);
 }
 

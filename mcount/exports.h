@@ -27,6 +27,8 @@
 
 #else
 
+#include "cpu.h"
+
 #define VISIBLE_ALIAS(target) __attribute__((alias(#target), visibility("default")))
 
 #ifdef GMONX_SHARED

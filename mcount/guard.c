@@ -9,7 +9,8 @@
 /* About the most that the runtime needs below a guard. */
 #define STACK_NEEDED 1024
 
-__thread struct guest guest __attribute__((tls_model("initial-exec"))) = {.table = no_arcs};
+__thread struct guest guest
+    __attribute__((tls_model("initial-exec"))) = {.table = no_arcs, .empty_table = no_arcs};
 
 /* If the stack is about to overflow, let it do so while the program's handler can still run. */
 static __attribute__((noinline)) void touch_stack(void)
@@ -39,8 +40,8 @@ bool guard_enter(struct guard *guard)
 void guard_leave(const struct guard *guard)
 {
     errno = guard->saved_errno;
-    if (guest.thread && guest.thread->counters.table)
-        guest.table = guest.thread->counters.table;
+    if (guest.thread && guest.thread->counters.cache.table)
+        guest.table = guest.thread->counters.cache.table;
     guest.guarded = false;
     SYS(rt_sigprocmask, SIG_SETMASK, &guard->mask, NULL, sizeof guard->mask);
 }

@@ -9,7 +9,8 @@
 /* What the runtime keeps in each of the program's threads. It is small, because a library that
  * is loaded late gets its initial-exec TLS from a small reserve. */
 struct guest {
-    const void *table; /* first, for the hit path; no_arcs inside a guard */
+    const void *table;       /* for the hit path; no_arcs inside a guard */
+    const void *empty_table; /* always no_arcs */
     struct thread *thread;
     bool guarded;
     bool wants_signal_blocked; /* as far as the program knows, the sampling signal is */

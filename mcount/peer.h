@@ -17,13 +17,13 @@
 
 #ifndef __ASSEMBLER__
 
-#include "mcount/generation.h"
+#include "mcount/image/news.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 
-/* Where the hooks go while the generation word is 0; nowhere before start-up. */
+/* Where the hooks go while the gate is unset; nowhere before start-up. */
 struct detours {
     void (*mcount)(void);
     void (*fentry)(void);

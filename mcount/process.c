@@ -5,7 +5,9 @@
 #include "mcount/arch/port.h"
 #include "mcount/base/lock.h"
 #include "mcount/base/warn.h"
+#include "mcount/count/silence.h"
 #include "mcount/exports.h"
+#include "mcount/gate.h"
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 #include "mcount/settings.h"
@@ -46,7 +48,7 @@ static struct {
 static void set_stage(int stage)
 {
     __atomic_store_n(&process.stage, stage, __ATOMIC_RELEASE);
-    generation_set_counting(!process.paused && (stage == UNOPENED || stage == OPEN));
+    gate_set(!process.paused && (stage == UNOPENED || stage == OPEN) ? GATE_COUNTING : GATE_SHUT);
 }
 
 bool process_record(void)
@@ -92,7 +94,6 @@ static void begin_child(struct guard *guard)
     sampler_forget();
     thread_forget();
     process.pid = (pid_t)SYS(getpid);
-    generation_start();
     set_stage(process.stage == SEALED ? SEALED : UNOPENED);
     adopt_thread(guard);
 }
@@ -101,7 +102,7 @@ bool process_enter(struct guard *guard)
 {
     if (!__atomic_load_n(&process.active, __ATOMIC_ACQUIRE) || !guard_enter(guard))
         return false;
-    if (generation_word() == 0)
+    if (gate_state() == GATE_UNSET)
         begin_child(guard);
     return true;
 }
@@ -112,17 +113,30 @@ void process_count_call(uintptr_t caller, uintptr_t callee)
 
     if (!process_enter(&guard))
         return;
-    if (generation_word() > 0 && process_record()) {
+    if (gate_state() == GATE_DIVERTED) {
+        lock_acquire();
+        if (gate_state() == GATE_DIVERTED && !silence_call(callee))
+            gate_set(GATE_SHUT);
+        lock_release();
+    } else if (gate_state() == GATE_COUNTING && process_record()) {
         struct thread *thread = guest.thread ? guest.thread : adopt_thread(&guard);
 
-        if (!thread || !arcs_count(&thread->counters, caller, callee)) {
-            lock_acquire();
+        lock_acquire();
+        if (!thread || !arcs_count(&thread->counters, caller, callee))
             recording_lose(LOST_CALL);
-            lock_release();
-        }
+        lock_release();
         signals_reclaim(&guard);
     }
     guard_leave(&guard);
+}
+
+/* During a pause, each tick has calls silence their sites, until one comes that cannot. */
+static void seek_calls_to_silence(void)
+{
+    lock_acquire();
+    if (process.paused)
+        gate_set(GATE_DIVERTED);
+    lock_release();
 }
 
 void process_take_sample(const siginfo_t *info, const ucontext_t *context)
@@ -135,16 +149,27 @@ void process_take_sample(const siginfo_t *info, const ucontext_t *context)
         (process.stage != UNOPENED || sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) >= CHILD_GRACE_NS) &&
         process_record())
         sampler_take(&guest.thread->sampler, info, context);
+    if (settings.rewrite)
+        seek_calls_to_silence();
     guard_leave(&guard);
 }
 
 void process_set_paused(bool paused)
 {
     lock_acquire();
+
+    int error = paused ? 0 : silence_undo();
+
     process.paused = paused;
     recording_set_paused(paused);
     set_stage(process.stage);
     lock_release();
+    if (error && process_record()) {
+        lock_acquire();
+        warn_failure("cannot restore rewritten code", error, "some calls are no longer counted");
+        recording_lose(LOST_CALL);
+        lock_release();
+    }
 }
 
 void process_finish(void)
@@ -215,7 +240,7 @@ static void after_fork(void)
     struct guard guard;
 
     if (!process_is_ours())
-        generation.word = 0; /* for kernels and emulators that do not wipe it */
+        gate_set(GATE_UNSET); /* for kernels and emulators that do not wipe it */
     if (process_enter(&guard))
         guard_leave(&guard);
 }
@@ -253,7 +278,8 @@ static void activate(struct guard *guard)
     cpu_start(permanent_executable());
     threads_start();
     signals_start();
-    generation_start();
+    gate_start();
+    gate_set(GATE_SHUT);
     __atomic_store_n(&process.active, true, __ATOMIC_RELEASE);
     detours = (struct detours){cpu_mcount_slowly, cpu_fentry_slowly};
     process_record();

@@ -87,14 +87,24 @@ static bool parse_hz(const char *value)
     return true;
 }
 
-static bool parse_stacks(const char *value)
+static bool parse_switch(const char *value, bool *setting)
 {
     uint64_t on;
 
     if (!parse_number(value, 10, 1, &on))
         return false;
-    settings.stacks = on;
+    *setting = on;
     return true;
+}
+
+static bool parse_stacks(const char *value)
+{
+    return parse_switch(value, &settings.stacks);
+}
+
+static bool parse_rewrite(const char *value)
+{
+    return parse_switch(value, &settings.rewrite);
 }
 
 static bool parse_run(const char *value)
@@ -116,6 +126,7 @@ static const struct {
     {"GMONX_SIGNAL", parse_signal, "not a signal that can carry samples, such as USR2 or RTMIN+3"},
     {"GMONX_HZ", parse_hz, "not a whole number from 1 to 10000"},
     {"GMONX_STACKS", parse_stacks, "neither 0 nor 1"},
+    {"GMONX_REWRITE", parse_rewrite, "neither 0 nor 1"},
     {"GMONX_RUN", parse_run, "not a hexadecimal number"},
 };
 

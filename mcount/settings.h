@@ -11,6 +11,7 @@ struct settings {
     int signal;
     uint32_t hz; /* 0: every kernel tick */
     bool stacks;
+    bool rewrite;   /* silence calls of the hook during a pause */
     int32_t rank;   /* -1 outside MPI and Slurm */
     uint32_t ranks; /* 0 if the launcher does not say */
     uint64_t run;   /* 0 if nothing names the run */

@@ -95,4 +95,5 @@ void thread_forget(void)
 {
     pool.spare = pool.first_watched = NULL;
     guest.thread = NULL;
+    table_forget();
 }

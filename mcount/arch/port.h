@@ -35,6 +35,10 @@ struct frame_rules;
 struct range;
 void cpu_amend_rules(const struct range *function, uintptr_t address, struct frame_rules *rules);
 
+/* If the instruction before `return_address` calls a hook of ours, and to change one of its bytes
+ * makes it do nothing, gives that byte's place and its new value; else NULL. */
+uint8_t *cpu_silencing_byte(uintptr_t return_address, uint8_t *value);
+
 /* At start-up, before the first miss. */
 struct loaded_elf;
 void cpu_start(const struct loaded_elf *executable);

@@ -1,9 +1,8 @@
 /* Finds or makes the counter for an arc, and caches it for as long as is safe. */
 #include "mcount/count/arcs.h"
 
-#include "mcount/base/lock.h"
 #include "mcount/base/sys.h"
-#include "mcount/generation.h"
+#include "mcount/image/news.h"
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 
@@ -18,12 +17,8 @@ static bool start_block(struct arc_counters *counters)
     size_t count =
         smaller(counters->block.count ? 2 * counters->block.count : FIRST_BLOCK, LARGEST_BLOCK);
     struct gmonfmt_body body = {GMONFMT_ARCS, {{NULL, count * GMONFMT_ARC_BYTES}}};
-
-    lock_acquire();
-
     void *block = arena_append(&body);
 
-    lock_release();
     if (block) {
         counters->block = arc_block_at(block, body.parts[0].size);
         counters->block_used = UNUSED_ENTRIES;
@@ -46,7 +41,7 @@ static uint64_t *new_counter(struct arc_counters *counters, const struct gmonfmt
     return &counters->block.counts[i];
 }
 
-static uint64_t *lasting_counter(struct arc_counters *counters, const struct gmonfmt_arc *arc)
+static uint64_t *located_counter(struct arc_counters *counters, const struct gmonfmt_arc *arc)
 {
     uint64_t *counter = map_at(&counters->by_location, arc_key(arc));
 
@@ -55,50 +50,41 @@ static uint64_t *lasting_counter(struct arc_counters *counters, const struct gmo
     return counter ? (uint64_t *)*counter : NULL;
 }
 
-/* Returns the stamp under which the arc may be cached; 0 if it may not be. */
-static int64_t identify(uintptr_t caller, uintptr_t callee, struct gmonfmt_arc *arc)
+/* Returns whether both ends are in images that can never be unloaded. */
+static bool identify(uintptr_t caller, uintptr_t callee, struct gmonfmt_arc *arc)
 {
     const struct mapping *caller_mapping = permanent_find(caller);
     const struct mapping *callee_mapping = permanent_find(callee);
-    int64_t stamp = GENERATION_FOREVER;
-    struct location from, to;
+    bool permanent = caller_mapping && callee_mapping;
+    struct location from = permanent ? mapping_location(caller_mapping, caller)
+                                     : registry_locate(caller, LOOKUP_CALLER);
+    struct location to = permanent ? mapping_location(callee_mapping, callee)
+                                   : registry_locate(callee, LOOKUP_CALLEE);
 
-    if (caller_mapping && callee_mapping) {
-        from = mapping_location(caller_mapping, caller);
-        to = mapping_location(callee_mapping, callee);
-    } else {
-        lock_acquire();
-        from = registry_locate(caller, LOOKUP_CALLER);
-        to = registry_locate(callee, LOOKUP_CALLEE);
-        stamp = generation_settled() ? generation_stamp() : 0;
-        lock_release();
-    }
     *arc = (struct gmonfmt_arc){from.address, to.address, 0, from.image, to.image};
-    return stamp;
+    return permanent;
 }
 
 bool arcs_count(struct arc_counters *counters, uintptr_t caller, uintptr_t callee)
 {
+    struct arc_slot entry = {.callee = callee, .caller = caller}, *slot = NULL;
     struct gmonfmt_arc arc;
 
     /* A return address may lie in the next function, if the call never returns. */
-    int64_t stamp = identify(caller - 1, callee - 1, &arc);
-    int64_t current = generation_word();
-    struct arc_slot *slot =
-        stamp ? table_slot(&counters->table, caller, callee, current > 0 ? current : 1) : NULL;
-    uint64_t *counter = NULL;
+    bool permanent = identify(caller - 1, callee - 1, &arc);
 
-    if (slot && slot->stamp == GENERATION_FOREVER)
-        counter = slot->counter;
-    else if (arc.caller_image && arc.callee_image)
-        counter = slot && stamp == GENERATION_FOREVER ? new_counter(counters, &arc)
-                                                      : lasting_counter(counters, &arc);
-    if (!counter)
+    if (!arc.caller_image || !arc.callee_image)
         return false;
-    __atomic_store_n(counter, *counter + 1, __ATOMIC_RELEASE);
-    if (slot) {
-        slot->counter = counter;
-        slot->stamp = stamp;
-    }
+    if (permanent && (slot = table_slot(&counters->cache, entry)))
+        entry.counter = slot->callee ? slot->counter : new_counter(counters, &arc);
+    else
+        entry.counter = located_counter(counters, &arc);
+    if (!entry.counter)
+        return false;
+    __atomic_store_n(entry.counter, *entry.counter + 1, __ATOMIC_RELEASE);
+    if (!permanent && news_settled())
+        slot = table_slot(&counters->cache, entry);
+    if (slot)
+        table_fill(&counters->cache, slot, entry, !permanent);
     return true;
 }

@@ -8,14 +8,14 @@
 
 /* Zeroed to begin with. */
 struct arc_counters {
-    struct arc_table *table;
+    struct arc_cache cache;
     struct arc_block block; /* the one being filled */
     size_t block_used;
     struct map by_location; /* counters of arcs that touch a plugin, which outlive their slots */
 };
 
 /* Counts a call that missed in the table. Both addresses are return addresses. For the owning
- * thread, inside a guard, without the lock, and with the recording open. False if there
+ * thread, inside a guard, with the lock held and the recording open. False if there
  * was no memory for it. */
 bool arcs_count(struct arc_counters *counters, uintptr_t caller, uintptr_t callee);
 

@@ -2,8 +2,12 @@
  * arch/<cpu>/mcount.S reads it, and no profile reader ever sees it.
  *
  * A signal handler may enter the miss path while its thread is half-way through a probe. So a
- * slot's key never changes; a table that is replaced stays mapped, and reads as zeros; and a probe
- * checks the stamp last. */
+ * slot's key and counter never change; a table that is replaced stays mapped, and reads as zeros;
+ * and a probe checks something after it has loaded the counter.
+ *
+ * An arc that touches a plugin is *passing*: any thread may expire it, by setting a bit in its
+ * callee that no probe will match. A probe that is past that check counts a call which began
+ * before, in a plugin that is therefore still there. */
 #ifndef MCOUNT_COUNT_TABLE_H
 #define MCOUNT_COUNT_TABLE_H
 
@@ -12,12 +16,14 @@
 #define ARC_SLOT_CALLEE 0
 #define ARC_SLOT_CALLER 8
 #define ARC_SLOT_COUNTER 16
-#define ARC_SLOT_STAMP 24
 #define ARC_SLOT_SIZE 32
-#define ARC_SITE_SHIFT 3 /* a slot for every four bytes of code */
+#define ARC_HASH_SHIFT 3 /* a slot for every four bytes of code */
+#define ARC_HASH_SCALE (1 << ARC_HASH_SHIFT)
+#define ARC_REHASH_SHIFT 12 /* a product's low bits are poorly mixed */
 
 #ifndef __ASSEMBLER__
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,15 +31,15 @@ struct arc_slot {
     uintptr_t callee; /* 0 in a free slot */
     uintptr_t caller;
     uint64_t *counter;
-    int64_t stamp; /* see generation.h */
+    struct arc_slot *next_passing; /* NULL unless the arc is passing and has not expired */
 };
 
-/* The first probe is at byte offset (caller << ARC_SITE_SHIFT) & mask, so that calls which stand
+/* The first probe is at byte offset (caller & mask) * ARC_HASH_SCALE, so that calls which stand
  * together in the code share cache lines and pages here. That is no use to a site with many
- * callees, so probing goes on from (caller * callee) & mask up to the first free slot. There are
- * spare slots past the mask, so it never wraps. */
+ * callees, so probing goes on from the hash (caller * callee) >> ARC_REHASH_SHIFT up to the first
+ * free slot. There are spare slots past the mask, so it never wraps. */
 struct arc_table {
-    uint64_t mask;
+    uint32_t mask;
     size_t used;
     struct arc_table *twin; /* of the same size, to be swept into */
     _Alignas(ARC_SLOT_SIZE) struct arc_slot slots[];
@@ -44,18 +50,34 @@ _Static_assert(offsetof(struct arc_table, mask) == ARC_TABLE_MASK &&
                    offsetof(struct arc_slot, callee) == ARC_SLOT_CALLEE &&
                    offsetof(struct arc_slot, caller) == ARC_SLOT_CALLER &&
                    offsetof(struct arc_slot, counter) == ARC_SLOT_COUNTER &&
-                   offsetof(struct arc_slot, stamp) == ARC_SLOT_STAMP &&
                    sizeof(struct arc_slot) == ARC_SLOT_SIZE,
                "the hit path's offsets are stale");
 
 /* Reads as a table in which every probe misses. */
 extern const struct arc_slot no_arcs[2] __attribute__((visibility("hidden")));
 
-/* The slot with this key. If there was none, its counter is NULL and its stamp 0, and `*table`,
- * which starts as NULL, may have been replaced by one without the arcs stamped before `oldest`.
- * NULL if memory ran out. For the table's own thread, inside a guard. */
-struct arc_slot *table_slot(struct arc_table **table, uintptr_t caller, uintptr_t callee,
-                            int64_t oldest);
+/* One thread's table, through its replacements. Zeroed to begin with. */
+struct arc_cache {
+    struct arc_table *table;
+    struct arc_slot *first_passing;
+    struct arc_cache *next_with_passing;
+};
+
+/* The rest are for use with the lock held; the first two by the cache's own thread, in a guard. */
+
+/* The slot with this arc's key, or else the free one that it should take; NULL if memory ran out.
+ * Given a counter too, it passes over slots that have another: a plugin's predecessors'. */
+struct arc_slot *table_slot(struct arc_cache *cache, struct arc_slot arc);
+
+/* Makes what table_slot gave count this arc. */
+void table_fill(struct arc_cache *cache, struct arc_slot *slot, struct arc_slot arc, bool passing);
+
+/* For when an address may have come to mean something else. It takes time in proportion to the
+ * passing arcs cached since the last call. */
+void table_expire_all(void);
+
+/* In a forked child, whose tables are all new. */
+void table_forget(void);
 
 #endif
 #endif

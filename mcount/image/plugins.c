@@ -3,9 +3,10 @@
 
 #include "mcount/base/map.h"
 #include "mcount/base/sys.h"
-#include "mcount/generation.h"
+#include "mcount/count/table.h"
 #include "mcount/image/catalog.h"
 #include "mcount/image/maps.h"
+#include "mcount/image/news.h"
 #include "mcount/store/recording.h"
 
 #include <dlfcn.h>
@@ -84,7 +85,7 @@ static bool sight(uintptr_t address, enum lookup_purpose purpose, struct sightin
 
     (void)purpose;
     *sighting = (struct sighting){.header = plugin ? plugin->header : 0, .name = ""};
-    if (plugin && plugin->announcements == generation_announcements() &&
+    if (plugin && plugin->announcements == news_count() &&
         elf_at(sighting->header, &sighting->elf) && identity_of(sighting) == plugin->identity)
         return true;
     return sight_in_maps(address, sighting, searched);
@@ -100,9 +101,9 @@ static void evict_overlapping(struct plugin *newcomer)
 
         if (old->mapping.range.start >= range.end || range.start >= old->mapping.range.end)
             continue;
-        if (old->counted && old->announcements == newcomer->announcements && generation_settled()) {
+        if (old->counted && old->announcements == newcomer->announcements && news_settled()) {
             newcomer->usurper = true;
-            generation_advance();
+            table_expire_all();
         }
         *old = cache.plugins[--cache.count];
     }
@@ -113,7 +114,7 @@ static struct plugin *remember(const struct sighting *sighting, uint64_t identit
     struct plugin plugin = {.mapping = elf_mapping(&sighting->elf),
                             .header = sighting->header,
                             .identity = identity,
-                            .announcements = generation_announcements()};
+                            .announcements = news_count()};
 
     plugin.mapping.image = catalog_image(
         GMONFMT_IMAGE_LIBRARY, catalog_path(sighting->name, &sighting->elf), &sighting->elf);
@@ -136,7 +137,7 @@ bool plugins_find(uintptr_t address, enum lookup_purpose purpose, struct mapping
 
     /* After any load or unload, the same relative name may mean another file. */
     if (!plugin || plugin->header != sighting.header || plugin->identity != identity ||
-        plugin->announcements != generation_announcements())
+        plugin->announcements != news_count())
         plugin = remember(&sighting, identity);
     if (purpose == LOOKUP_CALLEE) {
         plugin->counted = true;

@@ -2,6 +2,7 @@
 #include "mcount/image/registry.h"
 
 #include "mcount/image/catalog.h"
+#include "mcount/image/news.h"
 #include "mcount/image/permanent.h"
 #include "mcount/image/segments.h"
 
@@ -36,6 +37,7 @@ struct location registry_locate(uintptr_t address, enum lookup_purpose purpose)
 void registry_forget(void)
 {
     catalog_forget();
+    news_forget();
     plugins_forget();
     segments_renumber();
 }

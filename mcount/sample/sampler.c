@@ -4,7 +4,7 @@
 
 #include "mcount/arch/port.h"
 #include "mcount/base/lock.h"
-#include "mcount/generation.h"
+#include "mcount/gate.h"
 #include "mcount/image/segments.h"
 #include "mcount/sample/tree.h"
 #include "mcount/settings.h"
@@ -76,7 +76,7 @@ void sampler_take(struct sampler *sampler, const siginfo_t *info, const ucontext
     uint64_t began = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t ns = clock_weigh(&sampler->clock, info, context, began);
     uintptr_t pc = cpu_context_pc(context);
-    bool wanted = ns && generation_word() > 0;
+    bool wanted = ns && gate_state() == GATE_COUNTING;
 
     if (wanted && !in_runtime(pc))
         walk_stack(&sampler->walker, context, settings.stacks ? DEEPEST_STACK : 1, &sampler->stack);
@@ -107,7 +107,7 @@ void sampler_settle(struct sampler *sampler, bool ending)
     ledger_book(&sampler->account, now);
     if (!ending || !sampler->routine)
         return;
-    if (generation_word() > 0)
+    if (gate_state() == GATE_COUNTING)
         *owed(sampler) += (int64_t)(now - smaller(sampler->clock.charged_ns, now));
     sampler->clock.charged_ns = now;
     sampler->first_to_come = true; /* what remains of its life may still be hit */

@@ -360,6 +360,23 @@ bool object_bfd_line_at(struct object *object, uint64_t address, struct source_l
            source->file && *function && source->line;
 }
 
+static bool is_relocated(const struct object *object, size_t symbol_table, size_t symbol)
+{
+    GElf_Shdr header;
+    GElf_Rela entry;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
+            header.sh_link != symbol_table)
+            continue;
+        Elf_Data *entries = elf_getdata(section, NULL);
+        for (int i = 0; entries && gelf_getrela(entries, i, &entry); i++)
+            if (GELF_R_SYM(entry.r_info) == symbol)
+                return true;
+    }
+    return false;
+}
+
 bool object_imports(const struct object *object, const char *name)
 {
     GElf_Shdr header;
@@ -368,11 +385,10 @@ bool object_imports(const struct object *object, const char *name)
     Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
 
     for (int i = 1; entries && gelf_getsym(entries, i, &entry); i++) {
-        if (entry.st_shndx != SHN_UNDEF)
-            continue;
-        const char *imported = elf_strptr(object->elf, header.sh_link, entry.st_name);
-        if (imported && strcmp(imported, name) == 0)
-            return true;
+        const char *found = elf_strptr(object->elf, header.sh_link, entry.st_name);
+
+        if (found && strcmp(found, name) == 0)
+            return entry.st_shndx == SHN_UNDEF || is_relocated(object, elf_ndxscn(section), i);
     }
     return false;
 }

@@ -49,7 +49,7 @@ void object_read_symbols(struct object *object, const struct object *program,
 bool object_bfd_line_at(struct object *object, uint64_t address, struct source_line *source,
                         const char **function);
 
-/* Whether .dynsym leaves this name undefined. */
+/* Whether its uses of this name are bound by the dynamic loader. */
 bool object_imports(const struct object *object, const char *name);
 
 #endif

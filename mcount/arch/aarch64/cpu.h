@@ -39,6 +39,11 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
     return x0;
 }
 
+static inline uintptr_t cpu_thread_pointer(void)
+{
+    return (uintptr_t)__builtin_thread_pointer();
+}
+
 /* The hint is xpaclri, and does nothing on a CPU without pointer authentication. */
 static inline uintptr_t cpu_plain_address(uintptr_t address)
 {

@@ -18,6 +18,12 @@
     .cfi_restore x30
 .endm
 
+/* x15 = the slot for a hash, less ARC_TABLE_SLOTS, in the table at x10 whose mask is x14. */
+.macro FIND_SLOT hash
+    and     x15, x14, \hash
+    add     x15, x10, x15, lsl #ARC_HASH_SHIFT
+.endm
+
 /* Compares the arc with the slot at x15, and leaves the slot's callee in x11. */
 .macro COMPARE_SLOT
     ldp     x11, x12, [x15, #ARC_TABLE_SLOTS + ARC_SLOT_CALLEE]
@@ -26,7 +32,7 @@
 .endm
 
     .text
-    .hidden generation, detours, guest, process_count_call
+    .hidden gate, detours, process_count_call
     .hidden cpu_mcount, cpu_fentry, cpu_mcount_slowly, cpu_fentry_slowly, cpu_signal_entry
     .cfi_startproc
 
@@ -36,24 +42,20 @@
 cpu_mcount:
 cpu_fentry:
     BTI_C
-    /* The generation word comes first: TLS may not exist yet. */
-    adrp    x9, generation
-    ldr     x9, [x9, #:lo12:generation]
-    cmp     x9, #0
-    b.le    4f
+    /* The gate comes first: TLS may not exist yet. An offset from the thread pointer is above 1. */
+    adrp    x9, gate
+    ldr     x9, [x9, #:lo12:gate]
+    cmp     x9, #1
+    b.ls    4f
     LOAD_ARC
     mrs     x10, tpidr_el0
-    adrp    x11, :gottprel:guest
-    ldr     x11, [x11, #:gottprel_lo12:guest]
-    ldr     x10, [x10, x11]
-    ldr     x14, [x10, #ARC_TABLE_MASK]
-    and     x15, x14, x0, lsl #ARC_SITE_SHIFT
-    add     x15, x10, x15
+    ldr     x10, [x10, x9]
+    ldr     w14, [x10, #ARC_TABLE_MASK]
+    FIND_SLOT x0
     COMPARE_SLOT
     b.ne    3f
-1:  ldp     x11, x12, [x15, #ARC_TABLE_SLOTS + ARC_SLOT_COUNTER]
-    cmp     x12, x9
-    b.lo    6f
+1:  ldr     x11, [x15, #ARC_TABLE_SLOTS + ARC_SLOT_COUNTER]
+    cbz     x11, 6f
     /* No other thread writes here, but a signal handler might between a plain load and store.
      * An exclusive store fails after any exception. */
 2:  ldxr    x12, [x11]
@@ -63,14 +65,14 @@ cpu_fentry:
     ret
 3:  cbz     x11, 6f
     mul     x15, x0, x1
-    and     x15, x15, x14
-    add     x15, x10, x15
+    lsr     x15, x15, #ARC_REHASH_SHIFT
+    FIND_SLOT x15
 7:  COMPARE_SLOT
     b.eq    1b
     add     x15, x15, #ARC_SLOT_SIZE
     cbnz    x11, 7b
     b       6f
-4:  b.ne    5f
+4:  b.eq    5f
     adrp    x16, detours + DETOUR_MCOUNT
     ldr     x16, [x16, #:lo12:detours + DETOUR_MCOUNT]
     cbz     x16, 5f

@@ -35,6 +35,14 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
     return number;
 }
 
+static inline uintptr_t cpu_thread_pointer(void)
+{
+    uintptr_t pointer;
+
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
 /* A code address without a signature. */
 static inline uintptr_t cpu_plain_address(uintptr_t address)
 {

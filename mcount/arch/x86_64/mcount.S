@@ -4,75 +4,85 @@
  *   mcount        in the callee  8(%rbp)                      after the prologue
  *   __fentry__    in the callee  8(%rsp); 16(%rsp) if nested  before it
  *
- * The callee's arguments are live, so every register but the flags is preserved, vector registers
- * at full width. The stack may have any alignment. Scratch registers are saved in the red zone,
- * which signal delivery skips. */
+ * The callee's arguments are live, so every register is preserved, vector registers at full width,
+ * but for the flags and r11, which the ABI gives to whatever stands between a call and its target.
+ * The stack may have any alignment. rax is saved in the red zone, which signal delivery skips. */
 #include "mcount/count/table.h"
 #include "mcount/peer.h"
 
 #include <cet.h>
 
 #define SAVED_RAX -8(%rsp)
-#define SAVED_RCX -16(%rsp)
 
-/* Turns the hash in rax into the address of a slot, less ARC_TABLE_SLOTS. */
+/* Turns the gate's word in r11 and the hash in eax into the address of a slot, in r11. */
 .macro FIND_SLOT
-    mov     guest@gottpoff(%rip), %rcx
-    mov     %fs:(%rcx), %rcx
-    and     ARC_TABLE_MASK(%rcx), %rax
-    add     %rcx, %rax
+    mov     %fs:(%r11), %r11
+    and     ARC_TABLE_MASK(%r11), %eax
+    lea     ARC_TABLE_SLOTS(%r11, %rax, ARC_HASH_SCALE), %r11
 .endm
 
-/* Counts the arc and returns if that slot is its own and current; else jumps. */
-.macro TRY_SLOT caller, other, stale
-    mov     (%rsp), %rcx
-    cmp     %rcx, ARC_TABLE_SLOTS + ARC_SLOT_CALLEE(%rax)
-    jne     \other
-    mov     \caller, %rcx
-    cmp     %rcx, ARC_TABLE_SLOTS + ARC_SLOT_CALLER(%rax)
-    jne     \other
-    mov     ARC_TABLE_SLOTS + ARC_SLOT_COUNTER(%rax), %rcx
-    mov     ARC_TABLE_SLOTS + ARC_SLOT_STAMP(%rax), %rax
-    cmp     generation(%rip), %rax
-    jb      \stale
-    incq    (%rcx)
+/* An offset from the thread pointer is negative here. */
+.macro READ_GATE not_open
+    mov     gate(%rip), %r11
+    test    %r11, %r11
+    jns     \not_open
+.endm
+
+.macro INCREMENT_AND_RETURN
+    incq    (%rax)
     mov     SAVED_RAX, %rax
-    mov     SAVED_RCX, %rcx
     ret
 .endm
 
-/* Counts the arc and returns, or jumps to `miss`. Expects rax and rcx to be saved. */
-.macro COUNT caller, miss
-    mov     \caller, %rax
-    shl     $ARC_SITE_SHIFT, %rax
+/* Counts the arc and returns, or jumps to the next label 1. Expects READ_GATE, and rax saved. */
+.macro FIRST_PROBE caller
+    mov     \caller, %eax
     FIND_SLOT
-    TRY_SLOT \caller, 1f, \miss
-1:  cmpq    $0, ARC_TABLE_SLOTS + ARC_SLOT_CALLEE(%rax)
-    je      \miss
+    mov     \caller, %rax
+    cmp     %rax, ARC_SLOT_CALLER(%r11)
+    jne     1f
+    mov     ARC_SLOT_COUNTER(%r11), %rax
+    mov     ARC_SLOT_CALLEE(%r11), %r11
+    cmp     %r11, (%rsp)
+    jne     1f
+    INCREMENT_AND_RETURN
+.endm
+
+.macro LATER_PROBES caller, miss
+1:  READ_GATE \miss
     mov     (%rsp), %rax
     imul    \caller, %rax
+    shr     $ARC_REHASH_SHIFT, %rax
     FIND_SLOT
-2:  TRY_SLOT \caller, 6f, \miss
-6:  add     $ARC_SLOT_SIZE, %rax
-    cmpq    $0, ARC_TABLE_SLOTS + ARC_SLOT_CALLEE - ARC_SLOT_SIZE(%rax)
+2:  mov     (%rsp), %rax
+    cmp     %rax, ARC_SLOT_CALLEE(%r11)
+    jne     6f
+    mov     \caller, %rax
+    cmp     %rax, ARC_SLOT_CALLER(%r11)
+    jne     6f
+    mov     ARC_SLOT_COUNTER(%r11), %rax
+    test    %rax, %rax
+    jz      \miss
+    INCREMENT_AND_RETURN
+6:  add     $ARC_SLOT_SIZE, %r11
+    cmpq    $0, ARC_SLOT_CALLEE - ARC_SLOT_SIZE(%r11)
     jne     2b
     jmp     \miss
 .endm
 
-/* Tests the generation word before anything touches TLS, which may not exist yet. */
+/* The gate comes before anything touches TLS, which may not exist yet. */
 .macro HOOK name, caller, miss, detour
     .p2align 6
     .globl  \name
     .type   \name, @function
 \name:
     _CET_ENDBR
-    cmpq    $0, generation(%rip)
-    jle     3f
+    READ_GATE 3f
     mov     %rax, SAVED_RAX
-    mov     %rcx, SAVED_RCX
-    COUNT   \caller, \miss
-3:  je      4f
+    FIRST_PROBE \caller
+3:  jz      4f
     ret
+    LATER_PROBES \caller, \miss
 4:  cmpq    $0, detours + \detour(%rip)
     je      5f
     jmp     *detours + \detour(%rip)
@@ -80,7 +90,7 @@
 .endm
 
     .text
-    .hidden generation, detours, guest, cpu_has_xsave, process_count_call
+    .hidden gate, detours, cpu_has_xsave, process_count_call
     .hidden cpu_mcount, cpu_fentry, cpu_mcount_slowly, cpu_fentry_slowly, cpu_signal_entry
     .cfi_startproc
 
@@ -89,9 +99,8 @@
 cpu_mcount_slowly:
     _CET_ENDBR
     mov     %rax, SAVED_RAX
-    mov     %rcx, SAVED_RCX
 mcount_missed:
-    mov     8(%rbp), %rcx
+    mov     8(%rbp), %r11
     jmp     call_c
     .size   cpu_mcount, . - cpu_mcount
 
@@ -100,18 +109,17 @@ mcount_missed:
 cpu_fentry_slowly:
     _CET_ENDBR
     mov     %rax, SAVED_RAX
-    mov     %rcx, SAVED_RCX
 fentry_missed:
     /* gcc's nested functions push r10 before the call, and have `pop %r10` after it. */
     mov     (%rsp), %rax
-    mov     8(%rsp), %rcx
+    mov     8(%rsp), %r11
     cmpw    $0x5a41, (%rax)
     jne     call_c
-    cmpq    $0, generation(%rip)
-    jle     nested_missed
-    COUNT   16(%rsp), nested_missed
+    READ_GATE nested_missed
+    FIRST_PROBE 16(%rsp)
+    LATER_PROBES 16(%rsp), nested_missed
 nested_missed:
-    mov     16(%rsp), %rcx
+    mov     16(%rsp), %r11
     jmp     call_c
     .size   cpu_fentry, . - cpu_fentry
 
@@ -120,20 +128,20 @@ nested_missed:
 #define VECTOR_BYTES 1664
 #define XSAVE_HEADER 512
 
-/* The miss path, with the caller's address in rcx. */
+/* The miss path, with the caller's address in r11. */
     .type   call_c, @function
 call_c:
-    lea     -24(%rsp), %rsp
-    .cfi_adjust_cfa_offset 24
+    lea     -16(%rsp), %rsp
+    .cfi_adjust_cfa_offset 16
     mov     %rbp, (%rsp)
     .cfi_rel_offset %rbp, 0
     mov     %rsp, %rbp
     .cfi_def_cfa_register %rbp
-    .irp    register, rdx, rsi, rdi, r8, r9, r10, r11
+    .irp    register, rcx, rdx, rsi, rdi, r8, r9, r10
     push    %\register
     .endr
-    mov     %rcx, %rdi
-    mov     24(%rbp), %rsi
+    mov     %r11, %rdi
+    mov     16(%rbp), %rsi
     sub     $VECTOR_BYTES, %rsp
     and     $-64, %rsp
     cmpb    $0, cpu_has_xsave(%rip)
@@ -156,14 +164,12 @@ call_c:
     fxrstor (%rsp)
 
 2:  lea     -56(%rbp), %rsp
-    .irp    register, r11, r10, r9, r8, rdi, rsi, rdx
+    .irp    register, r10, r9, r8, rdi, rsi, rdx, rcx
     pop     %\register
     .endr
     pop     %rbp
-    .cfi_def_cfa %rsp, 24
+    .cfi_def_cfa %rsp, 16
     .cfi_restore %rbp
-    pop     %rcx
-    .cfi_adjust_cfa_offset -8
     pop     %rax
     .cfi_adjust_cfa_offset -8
     ret

@@ -10,6 +10,7 @@ for _ in $(rounds 7); do
         GMONX_STACKS=0 sample "$program.flat" "${JOB[@]}"
         sample_job empty "$program" "$size"
         sample_job paused "$program" "$size"
+        GMONX_REWRITE=1 sample "$program.rewritten" "${JOB[@]}"
         sample_job plain "$program" "$size"
         sample "$program.record" "$GPROFX" record -o recorded -- "${JOB[@]}"
         rm -r recorded
@@ -20,5 +21,6 @@ targets "Stacks, pausing and recording (CPU time)"
 for program in $chosen; do
     target "Stacks on against off" "$program" ≤ 1.01 × a/b "$program".{gmonx,flat}.cpu
     target "Paused against an empty mcount" "$program" ≤ 1.03 × a/b "$program".{paused,empty}.cpu
+    untargeted "The same with GMONX_REWRITE=1" "$program" × a/b "$program".{rewritten,empty}.cpu
     target "Without -pg, recorded against not" "$program" ≤ 1.02 × a/b "$program".{record,plain}.cpu
 done

@@ -2,6 +2,7 @@
 #include <gmonx.h>
 #include <signal.h>
 #include <sys/gmon.h>
+#include <sys/resource.h>
 
 #include "testsuite/programs/scenarios.h"
 
@@ -67,6 +68,8 @@ SCENARIO(ends_paused)
 SCENARIO(forks_paused)
 {
     gmonx_pause();
+    FOR_CPU_SECONDS (0.05)
+        hundred_calls(NULL);
     pid_t child = fork();
     if (child == 0) {
         phase(unwanted);
@@ -75,6 +78,93 @@ SCENARIO(forks_paused)
         exit(0);
     }
     await_success(child);
+}
+
+static COUNTED void *call_until_told(void *stop)
+{
+    while (!*(volatile int *)stop)
+        hundred_calls(NULL);
+    return NULL;
+}
+
+/* Whether the code of leaf comes to differ from `original`, while it is called for a while. */
+static int leaf_is_rewritten(const char *original, size_t size)
+{
+    FOR_CPU_SECONDS (0.2) {
+        hundred_calls(NULL);
+        if (memcmp((const char *)leaf, original, size) != 0)
+            return 1;
+    }
+    return 0;
+}
+
+/* PAUSES: prints in how many leaf was rewritten. Three threads run it all through each. */
+SCENARIO(pauses_under_load)
+{
+    char original[32];
+    int rewritten = 0;
+    memcpy(original, (const char *)leaf, sizeof original);
+    REPEAT (atol(arguments[0])) {
+        int stop = 0;
+        gmonx_pause();
+        pthread_t first = start_thread(call_until_told, &stop);
+        pthread_t second = start_thread(call_until_told, &stop);
+        rewritten += leaf_is_rewritten(original, sizeof original);
+        __atomic_store_n(&stop, 1, __ATOMIC_RELAXED);
+        join_thread(first);
+        join_thread(second);
+        gmonx_resume();
+        CHECK(memcmp((const char *)leaf, original, sizeof original) == 0);
+        run_threads(3, hundred_calls, NULL);
+    }
+    printf("%d\n", rewritten);
+}
+
+/* A page made writable counts against this limit. */
+SCENARIO(cannot_restore)
+{
+    char original[32];
+    struct rlimit limit;
+    memcpy(original, (const char *)leaf, sizeof original);
+    gmonx_pause();
+    CHECK(leaf_is_rewritten(original, sizeof original));
+    CHECK(getrlimit(RLIMIT_DATA, &limit) == 0);
+    CHECK(setrlimit(RLIMIT_DATA, &(struct rlimit){1, limit.rlim_max}) == 0);
+    gmonx_resume();
+    CHECK(setrlimit(RLIMIT_DATA, &limit) == 0);
+}
+
+static LEAF(marker);
+static int resumptions;
+
+/* Runs through every rewriting and restoring, and calls marker once after each resumption. */
+static COUNTED void *follow_resumptions(void *seen)
+{
+    for (int done = 0; done < 20;) {
+        int now = __atomic_load_n(&resumptions, __ATOMIC_ACQUIRE);
+        hundred_calls(NULL);
+        if (now > done) {
+            marker();
+            __atomic_store_n((int *)seen, done = now, __ATOMIC_RELEASE);
+        }
+    }
+    return NULL;
+}
+
+SCENARIO(resumes_under_load)
+{
+    int seen = 0;
+    pthread_t follower = start_thread(follow_resumptions, &seen);
+    for (int round = 1; round <= 20; round++) {
+        gmonx_pause();
+        FOR_CPU_SECONDS (0.012)
+            marker();
+        gmonx_resume();
+        __atomic_store_n(&resumptions, round, __ATOMIC_RELEASE);
+        while (__atomic_load_n(&seen, __ATOMIC_ACQUIRE) < round)
+            sched_yield();
+    }
+    join_thread(follower);
 }
 
 /* [kill] */

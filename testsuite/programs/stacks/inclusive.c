@@ -77,17 +77,19 @@ static COUNTED void in_libm(void)
             value = pow(2 + sin(value), 1.1);
 }
 
+/* Long beside the hook, even under an emulator: the program's clock includes the hook's time, and
+ * the report shows that apart. */
 static COUNTED int compare(const void *left, const void *right)
 {
-    spin(5000);
+    spin(100000);
     return *(const int *)left - *(const int *)right;
 }
 
 static COUNTED void in_qsort(void)
 {
-    int values[64] = {0};
+    int values[16] = {0};
     FOR_CPU_SECONDS (SECONDS)
-        qsort(values, 64, sizeof *values, compare);
+        qsort(values, 16, sizeof *values, compare);
 }
 
 static COUNTED void handler(int signal)

@@ -1,0 +1,38 @@
+/* Translates between the gate's states and the word that the hooks read. */
+#include "mcount/gate.h"
+
+#include "mcount/base/sys.h"
+#include "mcount/guard.h"
+
+#include <sys/mman.h>
+
+union gate_page gate __attribute__((aligned(CPU_LARGEST_PAGE)));
+
+/* Initial-exec TLS lies at the same offset in every thread. */
+static int64_t offset_of(const void *field)
+{
+    return (int64_t)((uintptr_t)field - cpu_thread_pointer());
+}
+
+void gate_start(void)
+{
+    SYS(madvise, &gate, sizeof gate, MADV_WIPEONFORK);
+}
+
+void gate_set(enum gate_state state)
+{
+    int64_t word = state == GATE_COUNTING   ? offset_of(&guest.table)
+                   : state == GATE_DIVERTED ? offset_of(&guest.empty_table)
+                                            : state == GATE_SHUT;
+
+    __atomic_store_n(&gate.word, word, __ATOMIC_SEQ_CST);
+}
+
+enum gate_state gate_state(void)
+{
+    int64_t word = __atomic_load_n(&gate.word, __ATOMIC_RELAXED);
+
+    if (word == 0 || word == 1)
+        return word ? GATE_SHUT : GATE_UNSET;
+    return word == offset_of(&guest.table) ? GATE_COUNTING : GATE_DIVERTED;
+}
