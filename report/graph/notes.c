@@ -54,7 +54,8 @@ void graph_note_losses(const struct graph *graph, struct diagnostics *notes)
                    "unloaded a plugin unseen, so its successor's calls may be credited to it: "
                    "use gprofx record");
     if (losses.calls)
-        warning(notes, "at least %" PRIu64 " calls could not be recorded and are lost: counts are low",
+        warning(notes,
+                "at least %" PRIu64 " calls could not be recorded and are lost: counts are low",
                 losses.calls);
     if (losses.samples)
         warning(notes, "%" PRIu64 " samples could not be recorded and are lost: times are low",

@@ -10,7 +10,11 @@ __attribute__((section("first"))) static BURNER(first_work);
 __attribute__((section("second"))) static BURNER(second_work);
 extern char __start_first[], __stop_first[], __start_second[], __stop_second[];
 
-enum { CELLS = 4096, FULL_SCALE = 65536, BIN_SIZE = 4 };
+enum {
+    CELLS = 4096,
+    FULL_SCALE = 65536,
+    BIN_SIZE = 4
+};
 
 static double sum_cells(const unsigned short *cells)
 {

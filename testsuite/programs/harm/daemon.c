@@ -6,7 +6,10 @@
 #include "testsuite/programs/harm/job.h"
 #include "testsuite/programs/limits/many_arcs.h"
 
-enum { NOBODY = 65534, DESCRIPTORS = 64 };
+enum {
+    NOBODY = 65534,
+    DESCRIPTORS = 64
+};
 
 static void close_descriptors(void)
 {

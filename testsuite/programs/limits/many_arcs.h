@@ -13,7 +13,9 @@
 #define EACH_NODE(apply)                                                                           \
     TIMES_64(apply, node_0) TIMES_64(apply, node_1) TIMES_64(apply, node_2) TIMES_64(apply, node_3)
 
-enum { NODES = 256 };
+enum {
+    NODES = 256
+};
 
 typedef void node_function(int callee);
 static node_function *const nodes[NODES];

@@ -19,7 +19,8 @@ static COUNTED PyObject *compute(PyObject *module, PyObject *unused)
 }
 
 static PyMethodDef methods[] = {{"compute", compute, METH_NOARGS, NULL}, {0}};
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "extension", .m_methods = methods};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "extension",
+                                 .m_methods = methods};
 
 PyMODINIT_FUNC PyInit_extension(void)
 {

@@ -1,7 +1,9 @@
 /* Solves on 8 threads at once, with the plugin named by its argument unless that is linked in. */
 #include "testsuite/programs/solver/solver.h"
 
-enum { THREADS = 8 };
+enum {
+    THREADS = 8
+};
 
 static pthread_barrier_t all_started;
 static void (*equation)(void);
