@@ -15,7 +15,9 @@ struct writer {
 
 static uint64_t largest(size_t size)
 {
-    return UINT64_MAX >> (64 - 8 * size);
+    if (size == sizeof(uint16_t))
+        return UINT16_MAX;
+    return size == sizeof(uint32_t) ? UINT32_MAX : UINT64_MAX;
 }
 
 static void put_number(const struct writer *writer, uint64_t value, size_t size)

@@ -15,6 +15,7 @@ struct option_use {
     struct diagnostics *diagnostics;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row is read
 struct option_row {
     int letter;           /* or 0 */
     const char *name;     /* or NULL */

@@ -5,7 +5,7 @@
 #include "report/cli/option_table.h"
 #include "report/graph/symspec.h"
 #include "report/policy.h"
-#include "report/view/short_names.h"
+#include "report/slice/short_names.h"
 
 #include <getopt.h>
 

@@ -4,7 +4,7 @@
 
 #include "report/diff/diff.h"
 #include "report/diff/match.h"
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 struct time_change {
     double seconds[SIDES];

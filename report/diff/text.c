@@ -1,7 +1,7 @@
 /* The diff for people: time, then calls, each largest first, then the verdict. */
 #include "report/base/array.h"
 #include "report/diff/changes.h"
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 #include "report/view/table.h"
 
 #include <inttypes.h>

@@ -6,8 +6,8 @@
 #include "report/base/escape.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
-#include "report/view/distinct.h"
-#include "report/view/sites.h"
+#include "report/slice/distinct.h"
+#include "report/slice/sites.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef REPORT_EXPORT_COMMON_H
 #define REPORT_EXPORT_COMMON_H
 
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
 #include "report/base/array.h"
 #include "report/base/escape.h"
 #include "report/export/export.h"
-#include "report/view/distinct.h"
-#include "report/view/short_names.h"
+#include "report/slice/distinct.h"
+#include "report/slice/short_names.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef REPORT_EXPORT_EXPORT_H
 #define REPORT_EXPORT_EXPORT_H
 
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "report/base/array.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 
 /* The format has no quoting, so a semicolon is spelled as escape_text spells a control byte. */
 static void print_name(FILE *out, const char *name)

@@ -7,7 +7,7 @@
 #include "report/export/common.h"
 #include "report/export/export.h"
 #include "report/export/protobuf.h"
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 
 #include <zlib.h>
 

@@ -1,4 +1,4 @@
-/* The third stage: a profile and its images' symbols become one graph of functions. */
+/* A profile and its images' symbols become one graph of functions. */
 #ifndef REPORT_GRAPH_BUILD_H
 #define REPORT_GRAPH_BUILD_H
 

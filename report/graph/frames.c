@@ -1,6 +1,7 @@
 /* Folds the profile's tree of addresses into a tree of functions. */
 #include "report/base/array.h"
 #include "report/graph/builder.h"
+#include "report/graph/stack_tree.h"
 
 #include <math.h>
 
@@ -9,30 +10,25 @@
 
 struct frame_builder {
     struct builder *builder;
-    struct pair_map frames;
-    size_t capacity;
+    struct stack_tree tree;
 };
 
 /* An arc that the filter deletes leaves its callee a root. */
 static uint32_t frame_under(struct frame_builder *frames, uint32_t parent, uint32_t function)
 {
-    struct graph *graph = frames->builder->graph;
+    struct builder *builder = frames->builder;
+    struct stack_tree *tree = &frames->tree;
+    uint32_t caller = parent < CUT ? tree->frames[parent].function : NO_INDEX;
 
-    if (parent < CUT &&
-        !arc_filter_keeps(frames->builder->filter, graph->frames[parent].function, function))
-        parent = NO_INDEX;
+    if (caller == NO_INDEX || !arc_filter_keeps(builder->filter, caller, function))
+        return stack_tree_add(tree, NO_INDEX, function, parent == CUT);
 
-    uint32_t index = pair_map_add(&frames->frames, parent, function);
-    if (index < graph->frame_count)
-        return index;
-    struct frame frame = {.function = function, .parent = NO_INDEX, .arc = NO_INDEX};
-    if (parent < CUT) {
-        frame.parent = parent;
-        frame.arc = builder_arc(frames->builder, graph->frames[parent].function, function);
-        graph->arcs[frame.arc].sampled = true;
+    uint32_t index = stack_tree_add(tree, parent, function, false);
+    struct frame *frame = &tree->frames[index];
+    if (frame->arc == NO_INDEX) {
+        frame->arc = builder_arc(builder, caller, function);
+        builder->graph->arcs[frame->arc].sampled = true;
     }
-    frame.cut = parent == CUT;
-    *ARRAY_PUSH(graph->frames, graph->frame_count, frames->capacity) = frame;
     return index;
 }
 
@@ -48,14 +44,16 @@ static void add_histogram_frames(struct frame_builder *frames)
         uint32_t frame = frame_under(frames, NO_INDEX, i);
         function->self_hits =
             (uint64_t)llrint(function->self_ticks / graph->ticks * (double)graph->hits);
-        graph->frames[frame].self_ticks = function->self_ticks;
-        graph->frames[frame].self_hits = function->self_hits;
+        frames->tree.frames[frame].self_ticks = function->self_ticks;
+        frames->tree.frames[frame].self_hits = function->self_hits;
     }
 }
 
-static void add_samples(struct graph *graph, uint32_t index, const struct profile_node *node)
+static void add_samples(struct frame_builder *frames, uint32_t index,
+                        const struct profile_node *node)
 {
-    struct frame *frame = &graph->frames[index];
+    struct graph *graph = frames->builder->graph;
+    struct frame *frame = &frames->tree.frames[index];
 
     frame->self_ticks += (double)node->ns;
     frame->self_hits += node->hits;
@@ -82,104 +80,49 @@ static void add_node_frames(struct frame_builder *frames)
             frame_of[i] = frame_of[node->parent];
         if (graph->measured && graph->functions[function].kind != FUNCTION_OVERHEAD) {
             frame_of[i] = frame_under(frames, frame_of[i], function);
-            add_samples(graph, frame_of[i], node);
+            add_samples(frames, frame_of[i], node);
         } else if (node->ns || node->hits) {
-            add_samples(graph, frame_under(frames, NO_INDEX, function), node);
+            add_samples(frames, frame_under(frames, NO_INDEX, function), node);
         }
     }
     free(frame_of);
 }
 
-static void add_up_frames(struct graph *graph)
+static void mark_recursion(struct stack_tree *tree, const struct graph *graph)
 {
-    for (size_t i = graph->frame_count; i-- > 0;) {
-        struct frame *frame = &graph->frames[i];
+    uint32_t *functions = XNEWVEC(uint32_t, tree->count);
+    uint32_t *arcs = XNEWVEC(uint32_t, tree->count);
 
-        frame->self_seconds = frame->self_ticks / graph->ticks_per_second;
-        frame->total_seconds += frame->self_seconds;
-        frame->total_hits += frame->self_hits;
-        if (frame->parent != NO_INDEX) {
-            graph->frames[frame->parent].total_seconds += frame->total_seconds;
-            graph->frames[frame->parent].total_hits += frame->total_hits;
-        }
+    for (size_t i = 0; i < tree->count; i++) {
+        functions[i] = tree->frames[i].function;
+        arcs[i] = tree->frames[i].arc;
     }
-}
 
-/* The state of a depth-first walk. Links hold an index plus 1, so that 0 is none. */
-struct walk {
-    uint32_t *first_child, *next_sibling; /* by frame */
-    uint32_t *innermost;                  /* by function: its frame on the present stack */
-    bool *on_stack;                       /* by arc */
-};
-
-static void enter_frame(struct walk *walk, struct frame *frames, uint32_t index)
-{
-    struct frame *frame = &frames[index];
-
-    frame->outer = walk->innermost[frame->function] - 1;
-    walk->innermost[frame->function] = index + 1;
-    if (frame->arc != NO_INDEX) {
-        frame->repeats_arc = walk->on_stack[frame->arc];
-        walk->on_stack[frame->arc] = true;
+    uint32_t *same_function = stack_tree_outer_frames(tree, functions, graph->function_count);
+    uint32_t *same_arc = stack_tree_outer_frames(tree, arcs, graph->arc_count);
+    for (size_t i = 0; i < tree->count; i++) {
+        tree->frames[i].outer = same_function[i];
+        tree->frames[i].repeats_arc = same_arc[i] != NO_INDEX;
     }
-}
-
-static void leave_frame(struct walk *walk, const struct frame *frame)
-{
-    walk->innermost[frame->function] = frame->outer + 1;
-    if (frame->arc != NO_INDEX)
-        walk->on_stack[frame->arc] = frame->repeats_arc;
-}
-
-static void walk_from(struct walk *walk, struct frame *frames, uint32_t at)
-{
-    enter_frame(walk, frames, at);
-    while (at != NO_INDEX) {
-        uint32_t child = walk->first_child[at] - 1;
-
-        if (child == NO_INDEX) {
-            leave_frame(walk, &frames[at]);
-            at = frames[at].parent;
-        } else {
-            walk->first_child[at] = walk->next_sibling[child];
-            at = child;
-            enter_frame(walk, frames, at);
-        }
-    }
-}
-
-static void mark_recursion(struct graph *graph)
-{
-    struct walk walk = {
-        .first_child = XCNEWVEC(uint32_t, graph->frame_count),
-        .next_sibling = XCNEWVEC(uint32_t, graph->frame_count),
-        .innermost = XCNEWVEC(uint32_t, graph->function_count),
-        .on_stack = XCNEWVEC(bool, graph->arc_count),
-    };
-
-    for (uint32_t i = (uint32_t)graph->frame_count; i-- > 0;) {
-        uint32_t parent = graph->frames[i].parent;
-
-        if (parent == NO_INDEX) {
-            walk_from(&walk, graph->frames, i);
-        } else {
-            walk.next_sibling[i] = walk.first_child[parent];
-            walk.first_child[parent] = i + 1;
-        }
-    }
-    free(walk.first_child);
-    free(walk.next_sibling);
-    free(walk.innermost);
-    free(walk.on_stack);
+    free(same_arc);
+    free(same_function);
+    free(arcs);
+    free(functions);
 }
 
 void builder_add_frames(struct builder *builder)
 {
     struct frame_builder frames = {.builder = builder};
+    struct stack_tree *tree = &frames.tree;
+    struct graph *graph = builder->graph;
 
     add_histogram_frames(&frames);
     add_node_frames(&frames);
-    pair_map_free(&frames.frames);
-    add_up_frames(builder->graph);
-    mark_recursion(builder->graph);
+    pair_map_free(&tree->paths);
+    for (size_t i = 0; i < tree->count; i++)
+        tree->frames[i].self_seconds = tree->frames[i].self_ticks / graph->ticks_per_second;
+    stack_tree_sum(tree);
+    mark_recursion(tree, graph);
+    graph->frames = tree->frames;
+    graph->frame_count = tree->count;
 }

@@ -4,7 +4,7 @@
 #ifndef REPORT_GRAPH_GRAPH_H
 #define REPORT_GRAPH_GRAPH_H
 
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 struct code_map;
 struct image_set;

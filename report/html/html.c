@@ -7,8 +7,8 @@
 #include "report/base/escape.h"
 #include "report/export/common.h"
 #include "report/html/assets.h"
-#include "report/view/distinct.h"
-#include "report/view/short_names.h"
+#include "report/slice/distinct.h"
+#include "report/slice/short_names.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef REPORT_HTML_HTML_H
 #define REPORT_HTML_HTML_H
 
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* The second stage: the files behind a profile's images, and what they say about an address.
+/* The files behind a profile's images, and what they say about an address.
  *
  * Everything is read on first use and only once, and lives as long as the set. Addresses are
  * link-time addresses. */
@@ -7,7 +7,7 @@
 
 #include "report/base/error.h"
 #include "report/image/symbol.h"
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 struct image_options {
     const char *sysroot;      /* or NULL, like the next two */

@@ -3,7 +3,7 @@
 #define REPORT_LOAD_CLASSIC_FIT_H
 
 #include "report/image/object.h"
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 enum fit {
     FIT_POSSIBLE,

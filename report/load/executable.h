@@ -4,7 +4,7 @@
 
 #include "report/base/error.h"
 #include "report/image/object.h"
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 struct executable {
     const char *path;           /* as it was typed; NULL if it was left out */

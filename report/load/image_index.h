@@ -5,7 +5,7 @@
 #ifndef REPORT_LOAD_IMAGE_INDEX_H
 #define REPORT_LOAD_IMAGE_INDEX_H
 
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 struct image_index;
 

@@ -1,9 +1,9 @@
-/* The first stage: turns the command line's operands into one merged profile. */
+/* Turns the command line's operands into one merged profile. */
 #ifndef REPORT_LOAD_LOAD_H
 #define REPORT_LOAD_LOAD_H
 
 #include "report/base/error.h"
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 
 #include "gmonfmt/reader.h"
 #include "report/base/error.h"
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 struct merger;
 

@@ -3,7 +3,7 @@
 #define REPORT_LOAD_RELATIVES_H
 
 #include "report/load/input.h"
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 /* Of the files that came from folders, drops with a warning those that the others cover: a
  * snapshot beside a later profile of its process, and gmon.sum beside what it may sum. */

@@ -1,7 +1,7 @@
 /* Time by source line, with the functions that were inlined there. */
 #include "report/base/array.h"
-#include "report/view/distinct.h"
-#include "report/view/sites.h"
+#include "report/slice/distinct.h"
+#include "report/slice/sites.h"
 #include "report/view/writers.h"
 
 /* Time is spread more thinly over lines than over functions. */

@@ -2,7 +2,7 @@
 #ifndef REPORT_VIEW_PORTIONS_H
 #define REPORT_VIEW_PORTIONS_H
 
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 struct portion {
     uint32_t owner, function;

@@ -3,7 +3,7 @@
  * Ranks that wait by spinning all use the same CPU time, so the spread is also given for each
  * function. Where there are ranks, a rank's processes count as one and the launcher is left out. */
 #include "report/base/array.h"
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 #include "report/view/portions.h"
 #include "report/view/writers.h"
 

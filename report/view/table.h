@@ -3,7 +3,7 @@
 #ifndef REPORT_VIEW_TABLE_H
 #define REPORT_VIEW_TABLE_H
 
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Time by thread, with the function that each spent most of it in. */
 #include "report/base/array.h"
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 #include "report/view/portions.h"
 #include "report/view/writers.h"
 

@@ -2,7 +2,7 @@
  *
  * Both fold direct recursion into one row, and with --focus both start at the focused function. */
 #include "report/base/array.h"
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 #include "report/view/writers.h"
 
 /* In place of a function. */

@@ -2,7 +2,7 @@
 #ifndef REPORT_VIEW_VIEW_H
 #define REPORT_VIEW_VIEW_H
 
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 #include <stdio.h>
 

@@ -62,6 +62,16 @@ classic_profile() {
     (cd "$1" && build_app -O2 && ./app)
 }
 
+# make_profiles: for setup_file. $KNOWN is the known profile; $REAL and $CLASSIC are folders with
+# the app and its gmon.out, from libgmonx and from glibc's runtime.
+make_profiles() {
+    export KNOWN=$BATS_FILE_TMPDIR/known REAL=$BATS_FILE_TMPDIR/real CLASSIC=$BATS_FILE_TMPDIR/classic
+    known_profile "$KNOWN"
+    classic_profile "$CLASSIC"
+    mkdir "$REAL"
+    cd "$REAL" && build_app -O2 "${GMONX[@]}" && ./app
+}
+
 # squeezed COMMAND...: the command's output, with runs of blanks as one and none at a line's start.
 squeezed() {
     "$@" | sed -E 's/ +/ /g; s/^ //'

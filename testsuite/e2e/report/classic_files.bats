@@ -32,6 +32,7 @@ gnu_row() {
 @test "each format is read at either pointer size and byte order" {
     local target prefix
     for target in i686-linux-gnu:4:0 powerpc-linux-gnu:4:1 aarch64-linux-gnu:8:0 s390x-linux-gnu:8:1; do
+        # shellcheck disable=SC2034 # number reads BIG_ENDIAN
         IFS=: read -r prefix POINTER BIG_ENDIAN <<<"$target"
         foreign_program "$prefix"
         { classic_header && classic_histogram 0x10010 100 30 20 && classic_arc 0x10004 0x10014 7; } >tagged
@@ -63,8 +64,8 @@ gnu_row() {
     { classic_header && classic_histogram "$inside_step" 100 1 && classic_arc "$work" "$step" 1; } >whole
     local size
     for size in 3 19 21 50 62 64 83; do
-        head -c "$size" whole >cut
-        refused truncated bin/whole cut
+        head -c "$size" whole >short
+        refused truncated bin/whole short
     done
     { cat whole && number 1 9; } >tag
     refused "tag: offset 84: bad tag" bin/whole tag
@@ -125,9 +126,9 @@ gnu_row() {
 
 @test "histograms of different units are not added" {
     { classic_header && classic_histogram "$inside_step" 100 1; } >seconds
-    { classic_header && UNIT=retired classic_histogram "$inside_step" 100 1; } >retired
-    refused "retired: a histogram of retired cannot be added" bin/whole seconds retired
-    refused "retired: its samples measure retired" --format=profile bin/whole retired
+    { classic_header && UNIT=retired classic_histogram "$inside_step" 100 1; } >events
+    refused "events: a histogram of retired cannot be added" bin/whole seconds events
+    refused "events: its samples measure retired" --format=profile bin/whole events
 }
 
 @test "-s keeps large counts and basic blocks, and takes its own sum as input" {

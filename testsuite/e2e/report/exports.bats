@@ -4,11 +4,7 @@ load ../../lib/common
 load ../../lib/views
 
 setup_file() {
-    export KNOWN=$BATS_FILE_TMPDIR/known REAL=$BATS_FILE_TMPDIR/real CLASSIC=$BATS_FILE_TMPDIR/classic
-    known_profile "$KNOWN"
-    classic_profile "$CLASSIC"
-    mkdir "$REAL"
-    cd "$REAL" && build_app -O2 "${GMONX[@]}" && ./app
+    make_profiles
 }
 
 pprof() {

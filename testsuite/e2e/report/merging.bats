@@ -171,8 +171,8 @@ setup() {
     touch empty
     refused "empty: the file is empty" bin/app empty
     refused "/dev/zero: is a device" bin/app /dev/zero
-    head -c -8 gmon.out >cut
-    refused "cut: offset $(stat -c %s cut): no end record" bin/app gmon.out cut
+    head -c -8 gmon.out >short
+    refused "short: offset $(stat -c %s short): no end record" bin/app gmon.out short
     cp gmon.out corrupted
     printf '\377' | dd of=corrupted bs=1 seek=63 conv=notrunc status=none
     refused "wrong checksum" bin/app corrupted

@@ -91,9 +91,9 @@ stubs_match_objdump() {
     gcc -g -fPIC -shared "$INPUTS/inlined.c" -o library
     local start size
     read -r start size _ < <(nm -S library | grep ' host$')
-    image_query table library >table
-    equal "$(head -n 1 table)" "$(printf %x "0x$start") $INPUTS/inlined.c:16"
-    equal "$(tail -n 1 table)" "$(printf %x $((0x$start + 0x$size))) ??:0"
+    image_query table library >rows
+    equal "$(head -n 1 rows)" "$(printf %x "0x$start") $INPUTS/inlined.c:16"
+    equal "$(tail -n 1 rows)" "$(printf %x $((0x$start + 0x$size))) ??:0"
 }
 
 @test "inlined calls are listed from the innermost outwards, each with its call site" {

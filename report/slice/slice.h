@@ -3,11 +3,11 @@
  * Focus keeps the stacks that pass through a chosen function. Hiding takes a function out of every
  * stack, and its own time goes to the nearest caller that is left. Calls are not sampled, so they
  * stay those of the whole run. */
-#ifndef REPORT_VIEW_SLICE_H
-#define REPORT_VIEW_SLICE_H
+#ifndef REPORT_SLICE_SLICE_H
+#define REPORT_SLICE_SLICE_H
 
 #include "report/base/error.h"
-#include "report/view/stack_tree.h"
+#include "report/graph/stack_tree.h"
 
 /* A figure from fewer samples has a standard error above 20%, and is marked. */
 #define FEW_SAMPLES 25

@@ -1,9 +1,9 @@
 /* Prints the demangler's tree of a C++ name with parts left out. Working on the tree, and not on
  * the text, keeps `operator<` and function pointers from being taken for brackets. */
-#include "report/view/short_names.h"
+#include "report/slice/short_names.h"
 
 #include "report/base/array.h"
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 
 #include <libiberty/demangle.h>
 #include <limits.h>

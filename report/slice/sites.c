@@ -1,5 +1,5 @@
 /* Gathers sampled addresses, looks each up once, and merges those of one line. */
-#include "report/view/sites.h"
+#include "report/slice/sites.h"
 
 #include "report/base/array.h"
 

@@ -1,9 +1,9 @@
-/* The first stage's result: every input file merged into one profile, still by address.
+/* What the loader makes: every input file merged into one profile, still by address.
  *
  * Indexes count from 0. Images are merged by identity, arcs by both ends, and nodes by parent and
  * location, so memory follows the distinct addresses and not the number of files. */
-#ifndef REPORT_LOAD_PROFILE_H
-#define REPORT_LOAD_PROFILE_H
+#ifndef REPORT_PROFILE_PROFILE_H
+#define REPORT_PROFILE_PROFILE_H
 
 #include "gmonfmt/format.h"
 

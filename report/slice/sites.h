@@ -1,9 +1,9 @@
 /* Where in each function its own time was spent, down to the source line. */
-#ifndef REPORT_VIEW_SITES_H
-#define REPORT_VIEW_SITES_H
+#ifndef REPORT_SLICE_SITES_H
+#define REPORT_SLICE_SITES_H
 
 #include "report/image/image.h"
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 struct site {
     uint32_t function;

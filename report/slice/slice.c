@@ -1,10 +1,10 @@
 /* Applies --focus and --hide to the stacks, and works the figures out again from what is left.
  * Without those options the figures are the graph's own. */
-#include "report/view/slice.h"
+#include "report/slice/slice.h"
 
 #include "report/base/array.h"
 #include "report/graph/symspec.h"
-#include "report/view/estimated_stacks.h"
+#include "report/slice/estimated_stacks.h"
 
 static bool select_functions(struct slice *slice, const char *option, const char **specs,
                              size_t count, bool *selected, struct diagnostics *diagnostics)

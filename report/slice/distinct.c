@@ -1,5 +1,5 @@
 /* Finds clashing names by sorting, and spells longer ones only for those. */
-#include "report/view/distinct.h"
+#include "report/slice/distinct.h"
 
 #include "report/base/array.h"
 #include "report/base/escape.h"

@@ -1,5 +1,5 @@
 /* A tree of stacks as an array in which parents precede children, so that no pass recurses. */
-#include "report/view/stack_tree.h"
+#include "report/graph/stack_tree.h"
 
 #include "report/base/array.h"
 
@@ -12,7 +12,7 @@ uint32_t stack_tree_add(struct stack_tree *tree, uint32_t parent, uint32_t funct
     uint32_t frame = pair_map_add(&tree->paths, cut ? CUT_PARENT : parent, function);
     if (frame == tree->count)
         *ARRAY_PUSH(tree->frames, tree->count, tree->capacity) =
-            (struct frame){.function = function, .parent = parent, .cut = cut};
+            (struct frame){.function = function, .parent = parent, .cut = cut, .arc = NO_INDEX};
     return frame;
 }
 
@@ -58,24 +58,44 @@ static uint32_t *depth_first_order(const struct stack_tree *tree, uint32_t *desc
     return order;
 }
 
-bool *stack_tree_outermost(const struct stack_tree *tree, const uint32_t *keys, size_t key_count)
+uint32_t *stack_tree_outer_frames(const struct stack_tree *tree, const uint32_t *keys,
+                                  size_t key_count)
 {
-    bool *outermost = XCNEWVEC(bool, tree->count);
+    uint32_t *outer = XNEWVEC(uint32_t, tree->count);
     uint32_t *descendants = XCNEWVEC(uint32_t, tree->count);
     uint32_t *order = depth_first_order(tree, descendants);
-    uint32_t *covered_until = XCNEWVEC(uint32_t, key_count);
+    uint32_t *end = XNEWVEC(uint32_t, tree->count);
+    uint32_t *latest = XNEWVEC(uint32_t, key_count);
 
+    for (size_t key = 0; key < key_count; key++)
+        latest[key] = NO_INDEX;
     for (uint32_t position = 0; position < tree->count; position++) {
-        uint32_t frame = order[position];
+        uint32_t frame = order[position], key = keys[frame];
+        uint32_t candidate = key == NO_INDEX ? NO_INDEX : latest[key];
 
-        if (keys[frame] != NO_INDEX && position >= covered_until[keys[frame]]) {
-            outermost[frame] = true;
-            covered_until[keys[frame]] = position + 1 + descendants[frame];
-        }
+        /* A frame that the walk has left is passed over once, and never met again. */
+        while (candidate != NO_INDEX && end[candidate] <= position)
+            candidate = outer[candidate];
+        outer[frame] = candidate;
+        end[frame] = position + 1 + descendants[frame];
+        if (key != NO_INDEX)
+            latest[key] = frame;
     }
-    free(covered_until);
+    free(latest);
+    free(end);
     free(order);
     free(descendants);
+    return outer;
+}
+
+bool *stack_tree_outermost(const struct stack_tree *tree, const uint32_t *keys, size_t key_count)
+{
+    uint32_t *outer = stack_tree_outer_frames(tree, keys, key_count);
+    bool *outermost = XNEWVEC(bool, tree->count);
+
+    for (size_t i = 0; i < tree->count; i++)
+        outermost[i] = keys[i] != NO_INDEX && outer[i] == NO_INDEX;
+    free(outer);
     return outermost;
 }
 

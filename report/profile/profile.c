@@ -1,5 +1,5 @@
 /* What can be asked of a merged profile without its images' files. */
-#include "report/load/profile.h"
+#include "report/profile/profile.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Gives things the shortest names that keep them apart. */
-#ifndef REPORT_VIEW_DISTINCT_H
-#define REPORT_VIEW_DISTINCT_H
+#ifndef REPORT_SLICE_DISTINCT_H
+#define REPORT_SLICE_DISTINCT_H
 
 #include "report/graph/graph.h"
 

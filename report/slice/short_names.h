@@ -1,6 +1,6 @@
 /* Shortens C++ names as far as keeps different functions apart. */
-#ifndef REPORT_VIEW_SHORT_NAMES_H
-#define REPORT_VIEW_SHORT_NAMES_H
+#ifndef REPORT_SLICE_SHORT_NAMES_H
+#define REPORT_SLICE_SHORT_NAMES_H
 
 #include "report/graph/graph.h"
 

@@ -1,6 +1,6 @@
 /* Unrolls the call graph into a tree. Functions are put in one order, callers first, and only the
  * arcs that run forward in it are followed: all but some inside cycles. */
-#include "report/view/estimated_stacks.h"
+#include "report/slice/estimated_stacks.h"
 
 #include "report/base/array.h"
 

@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# Dependencies run one way: a folder includes only its own headers and those of the layers below.
+
+load ../../lib/common
+
+# From the bottom up. Folders on one line know nothing of each other.
+REPORTER_LAYERS='gmonfmt
+report/base
+report/profile
+report/image
+report/load report/graph
+report/slice report/text report/json report/save
+report/view report/export report/record
+report/diff report/html
+report/cli compat/gprof
+report/main.c'
+
+# includes FOLDER...: "FILE HEADER" for each of the tree's own headers that a file includes.
+includes() {
+    grep -rHE --include='*.[chS]' '^#[[:space:]]*include[[:space:]]*"' "$@" |
+        sed -E 's/:[^"]*"([^"]*)".*/ \1/'
+}
+
+# Prints those lines of `includes` that do not lead down. The policy is part of the graph's layer.
+against_layers() {
+    LAYERS=$REPORTER_LAYERS awk '
+        function part(path) {
+            if (path ~ /^report\/policy\.[ch]$/)
+                return "report/graph"
+            if (!(path in layer))
+                sub(/\/[^\/]*$/, "", path)
+            return path
+        }
+        BEGIN {
+            for (height = split(ENVIRON["LAYERS"], lines, "\n"); height > 0; height--)
+                for (i = split(lines[height], names, " "); i > 0; i--)
+                    layer[names[i]] = height
+        }
+        { from = part($1); to = part($2) }
+        !(from in layer) || !(to in layer) || (from != to && layer[to] >= layer[from])'
+}
+
+@test "the reporter's folders include only the layers below them, and never the runtime" {
+    cd "$ROOT"
+    local found
+    found=$(includes gmonfmt report compat/gprof)
+    contains "$found" "report/main.c report/cli/cli.h"
+    equal "$(against_layers <<<"$found")" ""
+}
+
+@test "the runtime includes nothing of the reporter" {
+    cd "$ROOT"
+    local found
+    found=$(includes mcount compat/glibc)
+    contains "$found" " gmonfmt/"
+    equal "$(grep -E '[ /](report|compat/gprof)/' <<<"$found")" ""
+}
+
+@test "an include that leads up, sideways or out of the layers is noticed" {
+    local wrong='report/image/a.c report/load/b.h
+report/text/a.c report/json/b.h
+report/cli/a.c compat/gprof/b.h
+report/base/a.c mcount/b.h
+report/new/a.c report/base/b.h'
+    equal "$(against_layers <<<"$wrong")" "$wrong"
+}
