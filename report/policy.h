@@ -20,6 +20,7 @@ struct policy {
     bool accepts_misfit;          /* reports a classic profile of another executable */
     bool needs_symtab;            /* refuses a stripped executable */
     bool dotted_entries;          /* ppc64 ELFv1 functions are called ".name" */
+    bool keeps_versions;          /* names a function "name@@VERSION" */
     bool skips_external_weak;     /* in a table from -S, lines of class W are passed over */
     bool drops_nameless;          /* calls and time outside every symbol get no row */
     bool numbers_unused;          /* unused symbols take up numbers in the call graph */

@@ -57,6 +57,7 @@ const struct policy gnu_policy = {
     .accepts_misfit = true,
     .needs_symtab = true,
     .dotted_entries = true,
+    .keeps_versions = true,
     .skips_external_weak = true,
     .drops_nameless = true,
     .numbers_unused = true,

@@ -42,6 +42,7 @@ bool analysis_load(struct analysis *analysis, char *const *operands, size_t oper
         .classic_format = analysis->classic_format,
         .accept_misfit = analysis->policy->accepts_misfit,
         .own_symbols = options->images.symbol_table != NULL,
+        .profiles_only = analysis->profiles_only,
         .keep_samples = analysis->keep_samples,
         .progress = isatty(STDERR_FILENO) ? stderr : NULL,
     };

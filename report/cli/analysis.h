@@ -10,6 +10,7 @@ struct analysis {
     const struct gprof_support *gprof;
     struct diagnostics *diagnostics;
     bool keep_samples;
+    bool profiles_only;
 
     /* Set by analysis_load. */
     enum classic_format classic_format;

@@ -44,7 +44,8 @@ static bool analyse(struct analysis *analysis, char *const *operand)
 int run_diff(struct options *options, const struct gprof_support *gprof,
              struct diagnostics *diagnostics)
 {
-    struct analysis old = {options, gprof, .diagnostics = diagnostics}, new = old;
+    struct analysis old = {options, gprof, .diagnostics = diagnostics, .profiles_only = true},
+                    new = old;
     struct output output;
     bool regressed = false;
 

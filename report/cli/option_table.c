@@ -19,11 +19,16 @@ static bool set_flag(const struct option_use *use)
     return true;
 }
 
+static bool has_value(const struct option_use *use)
+{
+    return *use->argument ||
+           fail(use->diagnostics, "--%s needs a value, not an empty word", use->row->name);
+}
+
 static bool set_text(const struct option_use *use)
 {
     *(const char **)use->field = use->argument;
-    return *use->argument ||
-           fail(use->diagnostics, "--%s needs a value, not an empty word", use->row->name);
+    return has_value(use);
 }
 
 /* As in gprof, a negative number means the least there can be. */
@@ -80,6 +85,12 @@ static bool add_word(const struct option_use *use)
 {
     word_list_add(use->field, use->argument);
     return true;
+}
+
+/* An empty spec matches everything, and is most likely a script's unset variable. */
+static bool add_spec(const struct option_use *use)
+{
+    return has_value(use) && add_word(use);
 }
 
 static bool switch_on(const struct option_use *use)
@@ -207,8 +218,8 @@ const struct option_row option_rows[] = {
     {0, "format", "NAME", "text, json, html, folded, callgrind,\npprof, dot, profile, gmon",
      set_text, AT(format)},
     {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, line", set_text, AT(view)},
-    {0, "focus", "SPEC", "only the stacks that pass through SPEC", add_word, AT(focus)},
-    {0, "hide", "SPEC", "give SPEC's time to its callers", add_word, AT(hide)},
+    {0, "focus", "SPEC", "only the stacks that pass through SPEC", add_spec, AT(focus)},
+    {0, "hide", "SPEC", "give SPEC's time to its callers", add_spec, AT(hide)},
     {0, "short-names", NULL, "shorten C++ names", set_flag, AT(short_names)},
     {0, "output", "FILE", "write here, not to standard output", set_text, AT(output)},
     {0, "image", "NAME", "the image that --format=gmon writes", set_text, AT(image)},

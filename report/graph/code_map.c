@@ -142,7 +142,7 @@ static const char *keep_name(struct code_map *map, char *name)
     return *ARRAY_PUSH(map->made_names, map->made_count, map->made_capacity) = name;
 }
 
-/* A gap is named for its image. A library's symbol loses its version, which would read as one. */
+/* A gap is named for its image. A symbol loses its version, which would read as an image. */
 static const char *name_row(struct code_map *map, uint32_t image, const struct span *span)
 {
     const char *label = map->graph->images[image].label;
@@ -152,7 +152,8 @@ static const char *name_row(struct code_map *map, uint32_t image, const struct s
                                             : xasprintf("<%s>", label));
 
     const char *version = span->stub ? NULL : strchr(span->name, '@');
-    if (!version || version == span->name || image == map->graph->profile->executable)
+    if (!version || version == span->name || strcmp(version, "@plt") == 0 ||
+        map->graph->policy->keeps_versions)
         return span->name;
     return keep_name(map, xstrndup(span->name, (size_t)(version - span->name)));
 }

@@ -18,7 +18,7 @@ static uint32_t frame_under(struct frame_builder *frames, uint32_t parent, uint3
 {
     struct builder *builder = frames->builder;
     struct stack_tree *tree = &frames->tree;
-    uint32_t caller = parent < CUT ? tree->frames[parent].function : NO_INDEX;
+    uint32_t caller = parent < tree->count ? tree->frames[parent].function : NO_INDEX;
 
     if (caller == NO_INDEX || !arc_filter_keeps(builder->filter, caller, function))
         return stack_tree_add(tree, NO_INDEX, function, parent == CUT);

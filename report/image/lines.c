@@ -107,6 +107,7 @@ struct lines *lines_open(const struct object *object, const struct image_code *c
     lines->code = code;
     lines->paths = text_map_create();
     lines->path_by_name = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
+    dwarf_errno(); /* forgets an earlier error */
     lines->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
     while (lines->dwarf &&
            (status = dwarf_get_units(lines->dwarf, next, &next, NULL, &type, &die, &split)) == 0) {
@@ -119,8 +120,10 @@ struct lines *lines_open(const struct object *object, const struct image_code *c
     sort_spans(&lines->unit_spans);
     if (status >= 0)
         return lines;
+    /* libdw names no cause when it has passed over sections that it cannot decompress. */
     warning(diagnostics, "%s: its debug information cannot be read (%s), so it has no source lines",
-            object->path, dwarf_errmsg(-1));
+            object->path,
+            dwarf_errmsg(0) ?: "if it is compressed with zstd, that needs elfutils 0.189");
     lines_close(lines);
     return NULL;
 }

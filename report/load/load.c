@@ -57,6 +57,9 @@ static bool add_operand(struct loader *loader, const char *path)
 {
     struct input *input = input_list_add(&loader->inputs, path);
 
+    if (input->kind == INPUT_ELF && loader->options->profiles_only)
+        return fail(loader->diagnostics, "%s: is an executable; name the profile that it wrote",
+                    path);
     if (input->kind == INPUT_ELF)
         return fail(loader->diagnostics,
                     "%s: is an executable, not a profile; the executable comes first: "
@@ -84,11 +87,13 @@ static bool sort_operands(struct loader *loader, char *const *operands, size_t c
     size_t next = 0;
 
     /* A profile that carries its names can do without an executable that is gone. */
+    bool has_executable = !loader->options->profiles_only &&
+                          (first == INPUT_ELF || (first == INPUT_MISSING && count > 1));
     if (count == 0)
         executable_open(&loader->executable, DEFAULT_EXECUTABLE, true);
-    else if (first == INPUT_ELF || (first == INPUT_MISSING && count > 1))
+    else if (has_executable)
         executable_open(&loader->executable, operands[next++], false);
-    if (first == INPUT_ELF && !loader->executable.object)
+    if (has_executable && first == INPUT_ELF && !loader->executable.object)
         return fail(loader->diagnostics, "%s: %s", operands[0], loader->executable.trouble);
     if (next == count)
         return add_operand(loader, DEFAULT_PROFILE);
@@ -127,6 +132,11 @@ static bool load_classic(struct loader *loader, const char *path, struct input_b
 
     if (executable->path && !executable->object)
         return fail(loader->diagnostics, "%s: %s", executable->path, executable->trouble);
+    if (loader->options->profiles_only)
+        return fail(loader->diagnostics,
+                    "%s: not a profile that names its executable; convert a classic one first: "
+                    "gprofx --format=profile --output=FILE EXECUTABLE PROFILE",
+                    path);
     if (!executable->path || !loader->options->read_classic)
         return fail(loader->diagnostics,
                     "%s: not a profile that names its executable; a classic one needs it: "

@@ -35,6 +35,7 @@ struct load_options {
     enum classic_format classic_format;
     bool accept_misfit; /* a classic file that cannot be the executable's is only a warning */
     bool own_symbols;   /* -S: the executable's code says nothing about a classic file's fit */
+    bool profiles_only; /* no operand is an executable, so classic files cannot be read */
     bool keep_samples;  /* fill profile->samples, whose size grows with the number of threads */
     FILE *progress;     /* a terminal on which to count the files, or NULL */
 };

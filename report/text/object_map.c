@@ -156,6 +156,14 @@ static void assign_functions(struct object_map *map, struct entry_list *list,
     }
 }
 
+static bool holds_any_function(const struct object_map *map, const struct graph *graph)
+{
+    for (size_t i = 0; i < graph->function_count; i++)
+        if (map->object_of[i] != NO_INDEX)
+            return true;
+    return false;
+}
+
 bool object_map_read(struct object_map *map, const char *path, const struct graph *graph,
                      struct diagnostics *diagnostics)
 {
@@ -170,6 +178,11 @@ bool object_map_read(struct object_map *map, const char *path, const struct grap
     if (parsed) {
         number_objects(map, &list);
         assign_functions(map, &list, graph);
+        if (!holds_any_function(map, graph))
+            warning(diagnostics,
+                    "%s: lists none of the profile's functions, so the order means nothing; "
+                    "run nm -o, without -C, on the program's objects",
+                    path);
     } else {
         object_map_free(map);
     }

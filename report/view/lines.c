@@ -61,6 +61,33 @@ static void add_small_sites(struct table *table, const struct slice *slice,
     table_fade_row(table);
 }
 
+/* An image is named only for functions built with -pg: the user can rebuild those. */
+static void warn_of_missing_lines(const struct graph *graph, const struct sites *sites,
+                                  struct diagnostics *diagnostics)
+{
+    struct image_facts {
+        bool counted, has_lines;
+    } *images = XCNEWVEC(struct image_facts, graph->image_count);
+    bool has_lines = false;
+
+    for (size_t i = 0; i < sites->count; i++) {
+        const struct function *function = &graph->functions[sites->items[i].function];
+        struct image_facts *image = &images[function->image];
+
+        image->counted |= function->counted;
+        image->has_lines |= sites->items[i].source.file != NULL;
+        has_lines |= image->has_lines;
+    }
+    if (sites->count && !has_lines)
+        warning(diagnostics, "no sample has a source line: lines need the binaries that ran, "
+                             "compiled with -g");
+    for (size_t i = 0; has_lines && i < graph->image_count; i++)
+        if (images[i].counted && !images[i].has_lines)
+            warning(diagnostics, "%s: its samples have no source lines; compile it with -g",
+                    graph->profile->images[i].path);
+    free(images);
+}
+
 bool view_lines(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
 {
     static const struct column columns[] = {
@@ -70,7 +97,6 @@ bool view_lines(FILE *out, const struct slice *slice, struct diagnostics *diagno
     struct sites sites = sites_collect(slice);
     char **labels = terminal_function_labels(&terminal, slice->graph);
     size_t listed = 0;
-    bool has_lines = false;
 
     if (sites.count)
         qsort(sites.items, sites.count, sizeof *sites.items, compare_costs);
@@ -81,12 +107,7 @@ bool view_lines(FILE *out, const struct slice *slice, struct diagnostics *diagno
     if (listed < sites.count)
         add_small_sites(&table, slice, &sites.items[listed], sites.count - listed);
     table_finish(&table, &terminal);
-
-    for (size_t i = 0; i < sites.count; i++)
-        has_lines |= sites.items[i].source.file != NULL;
-    if (sites.count && !has_lines)
-        warning(diagnostics, "no sample has a source line: lines need the binaries that ran, "
-                             "compiled with -g");
+    warn_of_missing_lines(slice->graph, &sites, diagnostics);
     free_names(labels, slice->graph->function_count);
     sites_free(&sites);
     return true;

@@ -63,6 +63,8 @@ variants() {
     refused "unknown demangling style 'x'" --demangle=x app
     refused "'ten' is not a percentage" diff --fail-above=ten a b
     refused "diff takes two" diff gmon.out
+    refused "--focus needs a value" --focus= app
+    refused "--hide needs a value" --hide "" app
 }
 
 @test "options that do not go together are refused, and those without effect are named" {
@@ -121,6 +123,13 @@ variants() {
     printf 'a.o:0 T a\n0 T b\n' >bad
     refused "bad: line 2" -R bad app
     refused "app: is not UTF-8 text" -R app app
+}
+
+@test "a -R map of another program gets a warning" {
+    echo 'other.o:0000 T other' >map
+    contains "$(gprofx -R map app 2>&1)" "map: lists none of the profile's functions"
+    echo 'a.o:0000 T a' >>map
+    equal "$(gprofx -R map app 2>&1 | grep -c "lists none")" 0
 }
 
 @test "a source reads the same with CRLF, a byte-order mark or no last newline" {

@@ -111,6 +111,8 @@ END
 
 @test "a classic profile is compared once it carries its names" {
     classic_profile .
+    run -1 gprofx diff gmon.out "$REAL/slower"
+    contains "$output" "convert a classic one first: gprofx --format=profile"
     gprofx --format=profile --output=kept app gmon.out
     changes kept "$REAL/slower"
     holds '(.measured | not) and (fn("tiny") | .old_calls == 1000 and .new_calls == 1500)'
@@ -125,4 +127,11 @@ END
     contains "$(<text)" 'from 0'
     changes awkward empty
     holds 'any(.functions[]; .name == "semi;colon fn=(7) 1" and .new_seconds == 0)'
+}
+
+@test "an executable is no side of a diff, and does not stand for the folder's gmon.out" {
+    cp "$REAL/first" gmon.out
+    run -1 gprofx diff "$REAL/app" gmon.out
+    contains "$output" "app: is an executable; name the profile that it wrote"
+    run -1 gprofx diff gmon.out "$REAL/app"
 }

@@ -218,3 +218,24 @@ END
     echo 'data.o:0 D table' >>map
     equal "$(gprofx -R map app app.gmon | paste -sd' ')" "mixer.o parity.o data.o"
 }
+
+@test "a function goes by the name that a program calls, without its version" {
+    assembled app <<'END'
+.macro alias name
+.type \name, @function
+.size \name, 16
+\name:
+.endm
+alias fib.localalias
+static fib
+alias __GI___wait
+static __wait
+function current
+function last
+END
+    objcopy --redefine-sym current=current@@V2 app
+    { classic_header && samples 100 3 2 1 0 && called 3 0 1; } >gmon.out
+    equal "$(flat_names -p app)" fib,__wait,current
+    contains "$(flat_names --compat -p app)" current@@V2
+    same_as_gprof app
+}

@@ -22,11 +22,13 @@ library_is_one_row() {
         | length == 1 and .[0].self_seconds > 0.05 and (.[0].name | contains("libshape.so"))'
 }
 
-@test "a stripped executable does not hide its library's names" {
+@test "a stripped executable does not hide its library's and its plugin's names" {
     strip bin/app
-    bin/app
+    build_library plugin.so -DVERSION=1
+    bin/app ./plugin.so
     report bin/app gmon.out
     calls square@libshape.so 10
+    calls square@plugin.so 1
     holds '[fns("step")] == []'
     warned "bin/app is stripped"
 }
@@ -178,4 +180,42 @@ library_is_one_row() {
     warned "table:$(wc -l <table): skipped 1 line"
     refused "app.c: has no symbols" -S "$INPUTS/app.c" bin/app gmon.out
     refused "nothing: No such file or directory" -S nothing bin/app gmon.out
+}
+
+@test "a library's lines reach the reports for DWARF 4 and 5, gcc and clang, compressed or separate" {
+    local compiler version form loop
+    loop=$(grep -n 'volatile int i' "$INPUTS/shape.c" | cut -d: -f1)
+    for compiler in gcc clang; do
+        for version in 4 5; do
+            "$compiler" "-gdwarf-$version" -pg -fPIC -shared "$INPUTS"/{inlined,shape}.c -o plain
+            objcopy --compress-debug-sections=zlib plain compressed
+            objcopy --only-keep-debug compressed bin/shape.debug
+            objcopy --strip-all --add-gnu-debuglink=bin/shape.debug plain separate
+            cp plain bin/libshape.so
+            bin/app burn
+            for form in plain compressed separate; do
+                cp "$form" bin/libshape.so
+                contains "$(gprofx -Csquare)" "$INPUTS/shape.c:9: (square@libshape.so:"
+                contains "$(gprofx -Asquare)" $'square(int side)\n          10 -> {'
+                gprofx --view=line | grep -E " shape.c:$loop +burn@libshape.so"
+            done
+        done
+    done
+}
+
+@test "lines compressed with zstd are read, or a warning says what that needs" {
+    objcopy --compress-debug-sections=zstd bin/libshape.so
+    bin/app
+    gprofx -Csquare 2>&1 | grep -e "shape.c:9: (square" -e "zstd, that needs elfutils 0.189"
+}
+
+@test "the line view names a library that was built without -g, also where others have lines" {
+    gcc -O2 -g "$INPUTS/inlined_loop.c" -o inlining -Wl,--no-as-needed "${GMONX[@]}"
+    build_library bin/libshape.so -g0
+    GMONX_OUT=with ./inlining
+    GMONX_OUT=without bin/app burn
+    gprofx --view=line with without >lines 2>report.err
+    contains "$(<lines)" inlined_loop.c:
+    equal "$(<report.err)" \
+        "gprofx: warning: $PWD/bin/libshape.so: its samples have no source lines; compile it with -g"
 }

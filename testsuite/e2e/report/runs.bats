@@ -43,6 +43,18 @@ setup() {
     run -1 grep -e libc.so -e '<' order
 }
 
+@test "-R, -T, -i, -k and -y work across images" {
+    gcc -c "$ORACLE"/{mixer,parity}.c
+    { echo 'idle.o:0000 T idle' && nm -o parity.o mixer.o; } >map
+    equal "$(gprofx -R map | paste -sd' ')" "mixer.o parity.o idle.o"
+    gprofx -b -T | grep -E " $rounds/$rounds +stir@libparity.so"
+    contains "$(gprofx -i)" "(version 2) contains"
+    gprofx -A -y
+    contains "$(<parity.c-ann)" "$(printf 'is_odd(unsigned number)\n%12d -> {' $((3 * rounds)))"
+    report -k one_round/stir@libparity.so
+    holds '[fn("one_round").id, fn("stir").id] as $ends | all(.arcs[]; [.caller, .callee] != $ends)'
+}
+
 @test "-z and -c list the program's unused code, but not all of libc" {
     report -z
     calls never_called null
