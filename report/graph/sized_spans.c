@@ -19,10 +19,12 @@ static bool is_marker(const struct symbol *symbol)
     return !*name || (!is_function(symbol) && strncmp(name, ".L", 2) == 0);
 }
 
-/* gcc and glibc add these names, so that a library's calls to itself need no PLT. */
-static bool is_internal_alias(const char *name)
+/* gcc and glibc add the first two kinds, so that a library's calls to itself need no PLT. BSD's
+ * names for strtol and strtoul differ from those in nothing else. */
+static bool is_obscure_alias(const char *name)
 {
-    return strstr(name, ".localalias") || strncmp(name, "__GI_", strlen("__GI_")) == 0;
+    return strstr(name, ".localalias") || strncmp(name, "__GI_", strlen("__GI_")) == 0 ||
+           strcmp(name, "strtoq") == 0 || strcmp(name, "strtouq") == 0;
 }
 
 /* Of aliases, the one that a program would call: pow, not __pow, cfree@GLIBC_2.2.5 or powf32x. */
@@ -33,7 +35,7 @@ static uint16_t rank_of(const struct symbol *symbol)
     size_t weak_length = symbol->binding == STB_WEAK ? strcspn(symbol->name, "@") : 0;
 
     return (uint16_t)(!symbol->size << 14 | !is_function(symbol) << 13 |
-                      (symbol->binding == STB_LOCAL) << 12 | is_internal_alias(symbol->name) << 11 |
+                      (symbol->binding == STB_LOCAL) << 12 | is_obscure_alias(symbol->name) << 11 |
                       obsolete << 10 | leading_underscores(symbol->name) << 8 |
                       MIN(weak_length, UINT8_MAX));
 }

@@ -3,6 +3,7 @@
 #ifndef REPORT_GRAPH_SPAN_H
 #define REPORT_GRAPH_SPAN_H
 
+#include "report/base/address_search.h"
 #include "report/image/image.h"
 
 struct span {
@@ -35,25 +36,10 @@ void spans_keep_best(struct span_list *list);
 /* Lengthens a sorted list of disjoint spans until it covers every address. */
 void spans_fill_gaps(struct span_list *list);
 
-/* Of `count` rising addresses that lie `stride` bytes apart, the last that is not above `address`;
- * else the first. It has no branch to mispredict, so that searches overlap in the CPU. */
-static inline size_t address_index(const uint64_t *first, size_t stride, size_t count,
-                                   uint64_t address)
-{
-    size_t low = 0;
-
-    for (; count > 1; count -= count / 2) {
-        size_t middle = low + count / 2;
-
-        low = first[middle * (stride / sizeof *first)] <= address ? middle : low;
-    }
-    return low;
-}
-
 /* In a sorted list, the last span that starts at or before the address; else the first. */
 static inline size_t span_index_at(const struct span_list *list, uint64_t address)
 {
-    return address_index((const uint64_t *)list->spans, sizeof *list->spans, list->count, address);
+    return address_index(list->spans, sizeof *list->spans, list->count, address);
 }
 
 /* 0, 1 or 2: among aliases, the name with fewer is the public one. */

@@ -26,7 +26,7 @@ enum image_status {
 };
 
 struct code_range {
-    uint64_t start, end;
+    uint64_t start, end;        /* `start` comes first, for address_find */
     const unsigned char *bytes; /* end - start of them; NULL if the file holds none */
 };
 

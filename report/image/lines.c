@@ -2,6 +2,7 @@
  * and reads a unit's lines and inlined calls only when an address falls in it. */
 #include "report/image/lines.h"
 
+#include "report/base/address_search.h"
 #include "report/image/machine.h"
 
 #include <dwarf.h>
@@ -9,7 +10,7 @@
 
 /* A range of addresses, and the unit or inlined call that it belongs to. */
 struct span {
-    uint64_t start, end;
+    uint64_t start, end; /* `start` comes first, for address_find */
     uint32_t owner;
 };
 
@@ -75,17 +76,7 @@ static void sort_spans(struct spans *spans)
 /* The last span that starts at or before the address, or NULL. */
 static const struct span *span_before(const struct spans *spans, uint64_t address)
 {
-    size_t low = 0, high = spans->count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (spans->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? &spans->items[low - 1] : NULL;
+    return address_find(spans->items, sizeof *spans->items, spans->count, address);
 }
 
 static struct unit *unit_at(struct lines *lines, uint64_t address)

@@ -3,6 +3,7 @@
 #include "report/image/machine.h"
 
 #include "gmonfmt/cursor.h"
+#include "report/base/address_search.h"
 
 #include <elf.h>
 
@@ -27,17 +28,10 @@
 
 const struct code_range *code_section_at(const struct image_code *code, uint64_t address)
 {
-    size_t low = 0, high = code->section_count;
+    const struct code_range *section =
+        address_find(code->sections, sizeof *code->sections, code->section_count, address);
 
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (code->sections[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && address < code->sections[low - 1].end ? &code->sections[low - 1] : NULL;
+    return section && address < section->end ? section : NULL;
 }
 
 bool machine_is_marker(uint16_t machine, const struct symbol *symbol)

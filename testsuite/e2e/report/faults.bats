@@ -230,12 +230,14 @@ alias fib.localalias
 static fib
 alias __GI___wait
 static __wait
+alias strtoq
+static strtol
 function current
 function last
 END
     objcopy --redefine-sym current=current@@V2 app
-    { classic_header && samples 100 3 2 1 0 && called 3 0 1; } >gmon.out
-    equal "$(flat_names -p app)" fib,__wait,current
+    { classic_header && samples 100 4 3 2 1 0 && called 4 0 1; } >gmon.out
+    equal "$(flat_names -p app)" fib,__wait,strtol,current
     contains "$(flat_names --compat -p app)" current@@V2
     same_as_gprof app
 }
