@@ -52,7 +52,7 @@ If none is chosen, the flat profile and the call graph are printed.
 	Source files with call counts, of or without _spec_. Needs *-g*.
 
 *-C*, *--exec-counts*[=_spec_]; *-Z*, *--no-exec-counts*[=_spec_]
-	A list of call counts by file and line, of or without _spec_.
+	A list of call counts by file, line and mangled name, of or without _spec_.
 
 *-r*, *--function-ordering*
 	An order in which to link the functions.

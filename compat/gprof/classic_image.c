@@ -88,12 +88,15 @@ static struct times collect_times(const struct profile *profile, uint32_t image,
     if (profile->histogram_count > 0 && profile->histograms[0].image == image)
         times.items = names_share_histograms(names, profile, &times.count);
     times.capacity = times.count;
-    for (const struct profile_node *node = profile->nodes;
-         node < profile->nodes + profile->node_count; node++)
+    for (size_t i = 0; i < profile->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+
         if (node->at.image == image && node->ns > 0)
             *ARRAY_PUSH(times.items, times.count, times.capacity) =
                 (struct function_time){node->at.address, node->ns, node->hits};
-    for (struct function_time *time = times.items; time < times.items + times.count; time++) {
+    }
+    for (size_t i = 0; i < times.count; i++) {
+        struct function_time *time = &times.items[i];
         const struct span *span = &names->list.spans[span_index_at(&names->list, time->address)];
 
         time->address = MIN(time->address, UINT64_MAX - 2 * BIN_BYTES);

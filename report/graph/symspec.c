@@ -120,9 +120,11 @@ static bool image_matches(const struct graph *graph, uint32_t image, const char 
 }
 
 /* A C++ name without its parameters stands for every overload. */
-static bool name_matches(const struct graph *graph, uint32_t function, const char *name)
+static bool name_matches(const struct graph *graph, uint32_t function, const char *nickname,
+                         const char *name)
 {
     return strcmp(graph->functions[function].symbol, name) == 0 ||
+           (nickname && has_stem(nickname, name, "([")) ||
            (!graph->policy->plain_symspecs && has_stem(function_name(graph, function), name, "(["));
 }
 
@@ -135,29 +137,36 @@ static bool source_matches(const struct graph *graph, uint32_t function, const s
            (!spec->line || spec->line == line);
 }
 
-static bool matches(const struct graph *graph, uint32_t function, const struct symspec *spec)
+static bool matches(const struct graph *graph, uint32_t function, const char *nickname,
+                    const struct symspec *spec)
 {
     if (spec->image && !image_matches(graph, graph->functions[function].image, spec->image))
         return false;
-    if (spec->function && !name_matches(graph, function, spec->function))
+    if (spec->function && !name_matches(graph, function, nickname, spec->function))
         return false;
     if (!spec->file && !spec->line)
         return true;
 
     /* A word with a dot reads as a file, but may be a function such as foo.isra.0. */
     bool may_be_function = !spec->function && !spec->line && !graph->policy->plain_symspecs;
-    return (may_be_function && name_matches(graph, function, spec->file)) ||
+    return (may_be_function && name_matches(graph, function, nickname, spec->file)) ||
            source_matches(graph, function, spec);
 }
 
-bool symspec_select(const struct graph *graph, const char *text, bool *selected)
+bool symspec_select_nicknamed(const struct graph *graph, const char *text, char *const *nicknames,
+                              bool *selected)
 {
     struct symspec spec = symspec_parse(text, graph->policy);
     bool any = false;
 
     for (uint32_t i = 0; i < graph->function_count; i++)
-        if (matches(graph, i, &spec))
+        if (matches(graph, i, nicknames ? nicknames[i] : NULL, &spec))
             any = selected[i] = true;
     symspec_free(&spec);
     return any;
+}
+
+bool symspec_select(const struct graph *graph, const char *text, bool *selected)
+{
+    return symspec_select_nicknamed(graph, text, NULL, selected);
 }

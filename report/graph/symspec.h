@@ -22,4 +22,8 @@ const char *symspec_arc_slash(const char *text, const struct policy *policy);
  * Returns whether there was one. */
 bool symspec_select(const struct graph *graph, const char *text, bool *selected);
 
+/* The same, where each function also answers to its nickname, unless that is NULL. */
+bool symspec_select_nicknamed(const struct graph *graph, const char *text, char *const *nicknames,
+                              bool *selected);
+
 #endif

@@ -130,7 +130,9 @@ void plt_add_symbols(struct object *object, struct symbol_table *table)
             *ARRAY_PUSH(stubs.resolvers, stubs.resolver_count, stubs.resolver_capacity) =
                 &table->symbols[i];
     name_stubs(object->elf, &stubs);
-    for (const struct stub *stub = stubs.items; stub < stubs.items + stubs.count; stub++) {
+    for (size_t i = 0; i < stubs.count; i++) {
+        const struct stub *stub = &stubs.items[i];
+
         if (!stub->name)
             continue;
         char *name = xasprintf("%.*s@plt", (int)strcspn(stub->name, "@"), stub->name);

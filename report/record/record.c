@@ -116,7 +116,9 @@ static void collect(struct recording *recording)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     input_list_add_folder(&inputs, recording->folder);
-    for (const struct input *input = inputs.items; input < inputs.items + inputs.count; input++) {
+    for (size_t i = 0; i < inputs.count; i++) {
+        const struct input *input = &inputs.items[i];
+
         if (strncmp(lbasename(input->path), recording->prefix, strlen(recording->prefix)) == 0) {
             recording->own++;
             recording->running += !finish_profile(finisher, input->path);

@@ -4,13 +4,26 @@
 
 #include "report/base/array.h"
 #include "report/graph/symspec.h"
+#include "report/slice/distinct.h"
 #include "report/slice/estimated_stacks.h"
+#include "report/slice/short_names.h"
+
+/* A terminal and the page show shortened names, so those are what people type. */
+static bool select_by_short_name(const struct graph *graph, const char *spec, bool *selected)
+{
+    char **names = shorten_function_names(graph);
+    bool found = symspec_select_nicknamed(graph, spec, names, selected);
+
+    free_names(names, graph->function_count);
+    return found;
+}
 
 static bool select_functions(struct slice *slice, const char *option, const char **specs,
                              size_t count, bool *selected, struct diagnostics *diagnostics)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!symspec_select(slice->graph, specs[i], selected))
+        if (!symspec_select(slice->graph, specs[i], selected) &&
+            !select_by_short_name(slice->graph, specs[i], selected))
             return fail(diagnostics,
                         "%s=%s matches no function in the profile (an image is written @NAME)",
                         option, specs[i]);

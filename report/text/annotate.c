@@ -185,13 +185,27 @@ static void print_title(struct listing *listing, const char *path, bool first)
     fputs(":\n", listing->out);
 }
 
+/* libc's debug information alone gives files too, but none whose calls were counted. */
+static bool knows_own_source(const struct graph *graph, const struct source_files *files)
+{
+    bool counted = false;
+    uint32_t line;
+
+    for (uint32_t i = 0; i < graph->function_count; i++) {
+        if (graph->functions[i].counted && function_file(graph, i, &line))
+            return true;
+        counted |= graph->functions[i].counted;
+    }
+    return !counted && files->count > 0;
+}
+
 bool print_annotated_source(struct listing *listing)
 {
     struct annotator annotator = {listing, .blocks = blocks_create(listing)};
     struct source_files files = source_files_list(listing);
     bool written = true, first = true;
 
-    if (!files.count)
+    if (!knows_own_source(listing->graph, &files))
         warning(listing->diagnostics, "no source file is known: -A needs a program built with -g");
     for (size_t i = 0; written && i < files.count; i++) {
         struct source_file *file = &files.files[i];

@@ -152,8 +152,9 @@ static void add_function_spreads(struct table *table, const struct slice *slice,
     size_t count = slice->graph->function_count;
     struct spread *spreads = XCNEWVEC(struct spread, count);
 
-    for (const struct portion *portion = portions->items;
-         portion < portions->items + portions->count; portion++) {
+    for (size_t i = 0; i < portions->count; i++) {
+        const struct portion *portion = &portions->items[i];
+
         spreads[portion->function].function = portion->function;
         spread_add(&spreads[portion->function], portion->owner, portion->cost);
     }

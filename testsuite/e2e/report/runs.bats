@@ -55,6 +55,14 @@ setup() {
     holds '[fn("one_round").id, fn("stir").id] as $ends | all(.arcs[]; [.caller, .callee] != $ends)'
 }
 
+@test "-A says that it needs -g, also where other code has lines" {
+    gcc -g -fPIC -shared -o libparity.so "$ORACLE/parity.c"
+    gcc -pg -o app "$ORACLE/mixer.c" -L. -lparity -Wl,-rpath,"$PWD" "${GMONX[@]}"
+    equal "$(gprofx -A 2>&1 >/dev/null)" ""
+    ./app
+    contains "$(gprofx -A 2>&1)" "-A needs a program built with -g"
+}
+
 @test "-z and -c list the program's unused code, but not all of libc" {
     report -z
     calls never_called null

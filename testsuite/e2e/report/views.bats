@@ -162,6 +162,22 @@ END
     contains "$(gprofx --view=tree cxx)" " std::vector<int, std::allocator<int> >::push_back(int const&)@libx.so"
 }
 
+@test "--focus and --hide take a name as the terminal shortens it" {
+    one_thread cxx <<'END'
+stack 100 main _ZNSt6vectorIiSaIiEE9push_backERKi@/lib/libx.so
+stack 300 main other
+END
+    equal "$(gprofx --format=folded --hide=vector::push_back cxx)" $'main 1000000\nmain;other 3000000'
+    contains "$(gprofx --focus=vector::push_back@libx.so cxx)" "leaves 1.000 s"
+    run -1 gprofx --focus=vector::push_back@liby.so cxx
+    run -1 gprofx --focus=vector::push cxx
+}
+
+@test "processes without samples can be compared" {
+    printf 'process %d\nthread main\n' 0 1 | scripted idle
+    contains "$(gprofx --view=rank idle)" "sampled time"
+}
+
 @test "a classic profile gets an estimated tree, and says so" {
     run -0 squeezed gprofx --view=tree "$CLASSIC/app" "$CLASSIC/gmon.out"
     contains "$output" "estimated from call counts"
