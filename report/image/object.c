@@ -344,6 +344,24 @@ static struct bfd_lines *open_bfd_lines(struct object *object)
     return lines;
 }
 
+/* Null unless LeakSanitizer is linked in. */
+void __lsan_disable(void) __attribute__((weak));
+void __lsan_enable(void) __attribute__((weak));
+
+/* libbfd 2.40 reads .debug_rnglists here and never frees it, not even in bfd_close. */
+static bool find_nearest_line(const struct bfd_lines *lines, uint64_t address,
+                              struct source_line *source, const char **function)
+{
+    if (__lsan_disable)
+        __lsan_disable();
+    bool found =
+        bfd_find_nearest_line(lines->file, lines->text, lines->symbols, address - lines->text->vma,
+                              &source->file, function, &source->line);
+    if (__lsan_enable)
+        __lsan_enable();
+    return found;
+}
+
 bool object_bfd_line_at(struct object *object, uint64_t address, struct source_line *source,
                         const char **function)
 {
@@ -353,10 +371,7 @@ bool object_bfd_line_at(struct object *object, uint64_t address, struct source_l
     const struct bfd_lines *lines = object->bfd_lines;
     *source = (struct source_line){0};
     *function = NULL;
-    return lines && lines->text &&
-           bfd_find_nearest_line(lines->file, lines->text, lines->symbols,
-                                 address - lines->text->vma, &source->file, function,
-                                 &source->line) &&
+    return lines && lines->text && find_nearest_line(lines, address, source, function) &&
            source->file && *function && source->line;
 }
 
