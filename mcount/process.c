@@ -202,9 +202,9 @@ bool process_restart(void)
 
 static bool in_shared_libc(uintptr_t address)
 {
-    const struct mapping *libc = permanent_find((uintptr_t)gnu_get_libc_version());
+    const struct mapping *image = permanent_find(address);
 
-    return libc && range_holds(libc->range, address) &&
+    return image && range_holds(image->range, (uintptr_t)gnu_get_libc_version()) &&
            elf_segment(permanent_executable(), PT_INTERP);
 }
 

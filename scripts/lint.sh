@@ -22,7 +22,11 @@ tidy=(clang-tidy --quiet --extra-arg=-fno-caret-diagnostics {} --)
 
 each '\.(c|h|cc|cpp)$' clang-format --dry-run --Werror {}
 each '^(gmonfmt|report|compat/gprof|testsuite|doc)/.*\.c$' "${tidy[@]}" "${c_flags[@]}" "${hosts[@]}"
-each '^(mcount|compat/glibc)/.*\.c$' "${tidy[@]}" "${runtime_flags[@]}" -DGMONX_SHARED
+each '^(mcount(/[^/]+)?|compat/glibc)/[^/]+\.c$' "${tidy[@]}" "${runtime_flags[@]}" -DGMONX_SHARED
+for cpu in x86_64 aarch64; do
+    each "^mcount/arch/$cpu/.*\\.c$" "${tidy[@]}" "--target=$cpu-linux-gnu" \
+        "-Imcount/arch/$cpu" "${runtime_flags[@]}"
+done
 each '\.(cc|cpp)$' "${tidy[@]}" -std=c++17 -I. -Imcount
 each '\.(sh|bash|bats)$|^\.ci/run$' shellcheck {}
 # Where Debian keeps eslint's modules, which only Debian's own Node.js knows.

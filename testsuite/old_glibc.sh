@@ -15,6 +15,9 @@ compilers=$toolchain/bin/x86_64-conda-linux-gnu
     micromamba create --yes --quiet --prefix "$toolchain" --override-channels --channel conda-forge \
         sysroot_linux-64=2.28 gxx_impl_linux-64=12
 
+# Its own run path would crash a -static-pie program.
+sed -i 's/%{!static:-rpath/%{static|static-pie:;:-rpath/' "$toolchain"/lib/gcc/*/*/specs
+
 make BUILD="$folder" CC="$compilers-gcc" runtime
 
 # The tests find these first. What they link names the old loader, and finds the old libraries.
@@ -39,4 +42,5 @@ version=$("$folder/version")
 echo "The tests' programs run on glibc $version."
 [[ $version == 2.28 ]]
 
-exec testsuite/run.sh "$@"
+# Left out: tests that need the host's libraries, or functions that 2.28 lacks.
+TAGS='!host_libc' exec testsuite/run.sh "$@"

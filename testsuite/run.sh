@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs cmocka programs and bats files (or folders of them), and ends with one count of them all.
-# Usage: run.sh TEST...    JOBS is how many bats files run at once; FILTER picks tests by name.
+# Usage: run.sh TEST...    JOBS is how many bats files run at once; FILTER picks tests by name,
+# and TAGS by their tags.
 set -uo pipefail
 
 scratch=$(mktemp -d)
@@ -41,6 +42,7 @@ done
 
 if ((${#suites[@]})); then
     options=(--tap --timing --recursive --print-output-on-failure ${FILTER:+--filter "$FILTER"})
+    [[ -z ${TAGS:-} ]] || options+=(--filter-tags "$TAGS")
     # The tests of one file share its fixtures, so only files run side by side.
     ((${JOBS:=2} == 1)) || options+=(--jobs "$JOBS" --no-parallelize-within-files)
     # Tests that run make must not inherit the flags of the make that runs them.

@@ -51,7 +51,7 @@ static bool grow(struct map *map)
     larger.entries = sys_allocate_table(larger.capacity * sizeof *larger.entries);
     if (!larger.entries)
         return false;
-    for (size_t i = 0; i < map->capacity; i++)
+    for (size_t i = 0; map->entries && i < map->capacity; i++)
         if (map->entries[i].key.kind)
             *probe(&larger, &map->entries[i].key) = map->entries[i];
     map_free(map);

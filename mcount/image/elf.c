@@ -117,20 +117,26 @@ static struct frame_tables indexed_frames(const struct loaded_elf *elf)
                                  range.start, header->index, header->rows};
 }
 
-struct mapping elf_mapping(const struct loaded_elf *elf)
+struct range elf_extent(const struct loaded_elf *elf, uint32_t flags)
 {
-    struct mapping mapping = {.bias = elf->bias, .tables = indexed_frames(elf)};
+    struct range range = {0};
 
     for (size_t i = 0; i < elf->segment_count; i++) {
         const ElfW(Phdr) *segment = &elf->segments[i];
 
-        if (segment->p_type != PT_LOAD)
+        if (segment->p_type != PT_LOAD || (segment->p_flags & flags) != flags)
             continue;
-        if (!mapping.range.end)
-            mapping.range.start = elf->bias + segment->p_vaddr;
-        mapping.range.end = elf->bias + segment->p_vaddr + segment->p_memsz;
+        if (!range.end)
+            range.start = elf->bias + segment->p_vaddr;
+        range.end = elf->bias + segment->p_vaddr + segment->p_memsz;
     }
-    return mapping;
+    return range;
+}
+
+struct mapping elf_mapping(const struct loaded_elf *elf)
+{
+    return (struct mapping){
+        .range = elf_extent(elf, 0), .bias = elf->bias, .tables = indexed_frames(elf)};
 }
 
 static bool read_at(int fd, void *buffer, size_t size, uint64_t offset)

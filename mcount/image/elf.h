@@ -29,6 +29,9 @@ struct build_id elf_build_id(const struct loaded_elf *elf);
 /* A hash of the layout and the build ID, the same wherever the image is loaded. */
 uint64_t elf_fingerprint(const struct loaded_elf *elf);
 
+/* From the first to the last of the loaded segments that have these PF_ flags. */
+struct range elf_extent(const struct loaded_elf *elf, uint32_t flags);
+
 /* Everything but `image` and `permanent`. */
 struct mapping elf_mapping(const struct loaded_elf *elf);
 

@@ -12,6 +12,7 @@
 
 struct permanent {
     struct mapping mapping;
+    struct range code; /* the kernel leaves gaps between segments, where other images may lie */
     struct loaded_elf elf;
     enum gmonfmt_image_kind kind;
     const char *name; /* the loader's */
@@ -19,7 +20,7 @@ struct permanent {
 
 static struct {
     struct permanent *images; /* in the loader's order, the executable first */
-    const struct mapping **by_address;
+    const struct permanent **by_address;
     size_t count, capacity;
     size_t before_loader; /* how many come up to the loader itself */
     char executable_path[PATH_MAX];
@@ -42,15 +43,16 @@ static int take_image(struct dl_phdr_info *info, size_t size, void *unused)
     image->elf = (struct loaded_elf){info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum};
     image->mapping = elf_mapping(&image->elf);
     image->mapping.permanent = true;
+    image->code = elf_extent(&image->elf, PF_X);
     image->name = info->dlpi_name;
     image->kind = GMONFMT_IMAGE_LIBRARY;
     if (table.count == 0)
         image->kind = GMONFMT_IMAGE_EXECUTABLE;
-    else if (range_holds(image->mapping.range, getauxval(AT_SYSINFO_EHDR)))
+    else if (image->mapping.range.start == getauxval(AT_SYSINFO_EHDR))
         image->kind = GMONFMT_IMAGE_VDSO;
     table.count++;
     if (image->kind != GMONFMT_IMAGE_LIBRARY ||
-        range_holds(image->mapping.range, getauxval(AT_BASE)))
+        image->mapping.range.start == getauxval(AT_BASE))
         table.before_loader = table.count;
     return table.count == table.capacity;
 }
@@ -58,13 +60,13 @@ static int take_image(struct dl_phdr_info *info, size_t size, void *unused)
 static void sort_by_address(void)
 {
     for (size_t i = 0; i < table.count; i++) {
-        const struct mapping *mapping = &table.images[i].mapping;
+        const struct permanent *image = &table.images[i];
         size_t place = i;
 
-        for (; place > 0 && table.by_address[place - 1]->range.start > mapping->range.start;
+        for (; place > 0 && table.by_address[place - 1]->code.start > image->code.start;
              place--)
             table.by_address[place] = table.by_address[place - 1];
-        table.by_address[place] = mapping;
+        table.by_address[place] = image;
     }
 }
 
@@ -74,7 +76,7 @@ bool permanent_survey(void)
     table.images = sys_allocate(table.capacity * (sizeof *table.images + sizeof(void *)));
     if (!table.images)
         return false;
-    table.by_address = (const struct mapping **)(table.images + table.capacity);
+    table.by_address = (const struct permanent **)(table.images + table.capacity);
     dl_iterate_phdr(take_image, NULL);
 
     /* dlopen adds to the end of the list, after the loader. Some start-up libraries stand there
@@ -113,12 +115,12 @@ const struct mapping *permanent_find(uintptr_t address)
     while (low < high) {
         size_t middle = (low + high) / 2;
 
-        if (address < table.by_address[middle]->range.start)
+        if (address < table.by_address[middle]->code.start)
             high = middle;
-        else if (address >= table.by_address[middle]->range.end)
+        else if (address >= table.by_address[middle]->code.end)
             low = middle + 1;
         else
-            return table.by_address[middle];
+            return &table.by_address[middle]->mapping;
     }
     return NULL;
 }

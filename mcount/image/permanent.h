@@ -10,7 +10,7 @@ bool permanent_survey(void);
 /* With the lock held, when a recording opens: gives each image its number. */
 void permanent_record(void);
 
-/* NULL if no permanent image holds the address. */
+/* NULL if the address is not in the code of a permanent image. */
 const struct mapping *permanent_find(uintptr_t address);
 
 const struct loaded_elf *permanent_executable(void);

@@ -25,7 +25,7 @@ static uint64_t tick_ns(void)
 
     if (!known && SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &resolution) == 0)
         known = (uint64_t)resolution.tv_nsec;
-    return known;
+    return known ? known : NS_PER_SECOND / 100; /* the longest that any kernel has */
 }
 
 static uint64_t requested_ns(void)

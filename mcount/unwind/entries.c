@@ -121,7 +121,7 @@ bool entries_find(const struct frame_tables *tables, uintptr_t address, struct f
     if (!tables->index && tables->frames.end > tables->frames.start)
         tables = own_index(tables->frames);
 
-    size_t low = 0, high = tables->rows;
+    size_t low = 0, high = tables->index ? tables->rows : 0;
 
     while (low < high) {
         size_t middle = (low + high) / 2;

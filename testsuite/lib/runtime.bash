@@ -85,6 +85,7 @@ takes() {
 }
 
 all_time_is_sampled() {
+    # shellcheck disable=SC2016
     holds '.cpu_seconds as $cpu | .sampled_seconds | near($cpu; 0.05)'
 }
 

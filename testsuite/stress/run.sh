@@ -7,6 +7,7 @@ set -euo pipefail
 runs=${1:?usage: run.sh RUNS SEED} first_seed=${2:?usage: run.sh RUNS SEED}
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=${BUILD:-$root/build}
+libraries=${LIBDIR:-$build/lib}
 scratch=$(mktemp -d)
 cd "$scratch"
 
@@ -14,7 +15,7 @@ flags=(-D_GNU_SOURCE -O2 -pg -fno-optimize-sibling-calls -I"$root")
 gcc "${flags[@]}" -fPIC -shared -o even.so "$root/testsuite/programs/plugins/plugin.c"
 cp even.so odd.so
 g++ "${flags[@]}" -o storm "$root/testsuite/stress/storm.cc" -pthread -ldl \
-    -L"$build/lib" "-Wl,-rpath,$build/lib" -lgmonx
+    -L"$libraries" "-Wl,-rpath,$libraries" -lgmonx
 
 fail() {
     echo "seed $seed: $1; its files are in $scratch" >&2
@@ -25,7 +26,7 @@ fail() {
 # storm TIMEOUT-ARGUMENT...: every other run has the audit hook.
 storm() {
     local hook=()
-    ((seed % 2)) || hook=("LD_AUDIT=$build/lib/libgmonx-audit.so")
+    ((seed % 2)) || hook=("LD_AUDIT=$libraries/libgmonx-audit.so")
     rm -rf profiles && mkdir profiles
     status=0
     # The pipe stays open until the last child has gone.

@@ -160,7 +160,7 @@ static void bind_hooks(const struct loaded_elf *elf)
     size_t count = dynamic_value(elf, dynamic, DT_PLTRELSZ) / sizeof *slots;
     struct range own = elf_mapping(elf).range;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; slots && symbols && i < count; i++) {
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(slots[i].r_info)];
         const char *name = names + symbol->st_name;
         uintptr_t *slot = (uintptr_t *)slots[i].r_offset;

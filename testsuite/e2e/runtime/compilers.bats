@@ -34,6 +34,7 @@ shapes_are_exact() {
     CC=clang each_way_is_exact
 }
 
+# bats test_tags=host_libc
 @test "C from clang in a static program" {
     CC=clang static_program app -DEQUATION_IS_LINKED "$SOLVER"/{app,core,equation}.c
     profile ./app

@@ -38,6 +38,7 @@ setup_file() {
 
 @test "a call from uninstrumented code has its true caller" {
     profile "$FIXTURES/app" "$FIXTURES/equation.so"
+    # shellcheck disable=SC2016
     holds 'fn("main").id as $main | (.arcs[] | select(.callee == $main).caller) as $caller
         | .images[.functions[$caller].image].path | test("/libc[.-]")'
 }

@@ -83,9 +83,8 @@ killed_by() {
 }
 
 @test "a static program survives SIGKILL too" {
-    ENDING=$BATS_FILE_TMPDIR/static
-    static_program "$ENDING" "$PROGRAMS/endings/ending.c"
-    is_cut_short "$(killed_by KILL)" by_signal 9
+    static_program "$FIXTURES/static" "$PROGRAMS/endings/ending.c"
+    ENDING=$FIXTURES/static is_cut_short "$(killed_by KILL)" by_signal 9
 }
 
 @test "the report of a killed run says that it was cut short, and has its stacks" {

@@ -168,6 +168,7 @@ node_calls() {
     unharmed_at_any_rate control_flow uses_a_minimal_stack
 }
 
+# bats test_tags=host_libc
 @test "it links jemalloc" {
     program "$FIXTURES/jemalloc" "$HARM/allocator.c" -ljemalloc
     unharmed jemalloc allocates

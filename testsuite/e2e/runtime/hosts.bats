@@ -57,6 +57,7 @@ is_timed_with_a_warning() {
     done
 }
 
+# bats test_tags=host_libc
 @test "a Python extension is counted and timed, on Python's threads too" {
     # shellcheck disable=SC2046
     library extension.so "$PLUGINS/python_extension.c" $(/usr/bin/python3-config --includes) \

@@ -98,6 +98,15 @@ race_is_won() {
     done
 }
 
+@test "a plugin that lies between the executable's segments is an image of its own" {
+    program host "$FIXTURES/host.o" -no-pie -Wl,-z,max-page-size=0x200000,-z,separate-code
+    library alpha.so "$PROGRAMS/plugins/plugin.c" -Wl,-Ttext-segment=0x700000
+    LD_DEBUG=files ends_with 0 ./host opened ./alpha.so close
+    grep 'dynamic: 0x000000000070' stderr
+    report gmon.out
+    was_exercised
+}
+
 @test "300 plugins are open at once" {
     tee {1..300}.so <"$ALPHA" >/dev/null
     profile "$HOST" together ./{1..300}.so

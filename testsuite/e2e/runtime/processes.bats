@@ -39,6 +39,7 @@ child_stands_alone() {
     child_stands_alone with_fork_and_underscore_exit
 }
 
+# bats test_tags=host_libc
 @test "so is a child of _Fork" {
     child_stands_alone with_underscore_fork
 }
@@ -52,9 +53,8 @@ child_stands_alone() {
 }
 
 @test "so is the child of a static program" {
-    FAMILY=$FIXTURES/static
-    static_program "$FAMILY" "$PROGRAMS/processes/family.c"
-    child_stands_alone with_fork
+    static_program "$FIXTURES/static" "$PROGRAMS/processes/family.c"
+    FAMILY=$FIXTURES/static child_stands_alone with_fork
 }
 
 @test "so is a child sampled at the highest rate" {
@@ -109,6 +109,7 @@ child_stands_alone() {
     holds '.cpu_seconds < 0.3'
 }
 
+# bats test_tags=host_libc
 @test "an Open MPI job of 8 ranks merges to exact totals" {
     build_solver
     CC=mpicc program ranks "$PROGRAMS/solver/ranks.c" -L. -lcore "-Wl,-rpath,$PWD"

@@ -30,6 +30,7 @@ CUT_SHARE='([.stacks[] | select(.truncated).total_seconds] | add // 0) / .sample
     inclusive_times_match
 }
 
+# bats test_tags=host_libc
 @test "the same holds for clang's code without frame pointers" {
     CC=clang program app "$STACKS/inclusive.c" -mfentry -fomit-frame-pointer -fuse-ld=lld
     profile ./app "$FIXTURES/plugin.so"

@@ -26,7 +26,8 @@ stated_rate() {
 @test "sampled time is within 5% of user and system time, threads and libc included" {
     profile "$SPENDER" everywhere
     everything_is_placed
-    holds '[.images[] | select(.path | test("/libc[.-]")).self_seconds] | add | near(0.5; 0.2)'
+    holds '[.images[] | select(.path | test("/lib(c|pthread)[.-]")).self_seconds]
+        | add | near(0.5; 0.2)'
 }
 
 @test "the same holds in a static program" {
