@@ -99,8 +99,8 @@ program ignores them all.
 
 *GMONX_REWRITE*
 	1 makes a pause cheaper, on x86-64: up to 4,096 calls of *mcount* in the
-	executable and the libraries that it starts with become no-ops until the
-	pause ends. It makes pages of code writable for a moment, and then read-only.
+	executable and in the libraries that it names become no-ops until the pause
+	ends. It makes pages of code writable for a moment, and then read-only.
 	Where the system forbids that, nothing changes. Do not use it on a program
 	that changes or checks its own code.
 

@@ -111,7 +111,8 @@ static bool read_process(struct reader *reader, struct cursor *body)
     const struct gmonfmt_process *process = &entry->record;
 
     decode_process(body, entry);
-    if (file->header.state == GMONFMT_OPEN && reader->entries[GMONFMT_IMAGE] == 0) {
+    if (file->header.state == GMONFMT_OPEN &&
+        (reader->entries[GMONFMT_IMAGE] == 0 || process->executable == 0)) {
         file->blank = true;
         return reject(reader, "the process has no image");
     }

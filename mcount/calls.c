@@ -128,6 +128,16 @@ static bool restart(void)
     return restarted;
 }
 
+static void prepare_exec(void)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    process_prepare_exec();
+    guard_leave(&guard);
+}
+
 const struct runtime_calls own_calls = {
     .hooks = {cpu_mcount, cpu_fentry},
     .announce = announce,
@@ -142,4 +152,5 @@ const struct runtime_calls own_calls = {
     .remove_segment = remove_segment,
     .finish = finish,
     .restart = restart,
+    .prepare_exec = prepare_exec,
 };

@@ -12,9 +12,9 @@ struct guest {
     const void *table;       /* for the hit path; no_arcs inside a guard */
     const void *empty_table; /* always no_arcs */
     struct thread *thread;
+    uint64_t blocked_set; /* the set with which the program blocked the sampling signal, or 0 */
+    bool holding_back;    /* that signal really is blocked, because the program was sent one */
     bool guarded;
-    bool wants_signal_blocked; /* as far as the program knows, the sampling signal is */
-    bool holding_back;         /* it really is, because the program was sent one */
 };
 
 extern __thread struct guest guest __attribute__((tls_model("initial-exec"), visibility("hidden")));

@@ -53,6 +53,7 @@ struct runtime_calls {
     int (*remove_segment)(const void *start);
     void (*finish)(uintptr_t return_address);
     bool (*restart)(void);
+    void (*prepare_exec)(void);
 };
 
 /* The active copy's table, or NULL if none has started. It needs no libc. */

@@ -11,6 +11,8 @@
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 #include "mcount/settings.h"
+#include "mcount/store/contents.h"
+#include "mcount/store/file.h"
 #include "mcount/store/name.h"
 #include "mcount/store/recording.h"
 #include "mcount/thread.h"
@@ -21,8 +23,9 @@
 #include <gnu/libc-version.h>
 #include <stdlib.h>
 
-/* A child that has used less, and made no counted call, is taken to be on its way to exec. */
+/* A child that has used less time, and made no more calls, is taken to be on its way to exec. */
 #define CHILD_GRACE_NS (10 * NS_PER_SECOND / 1000)
+#define CHILD_GRACE_CALLS 50
 
 struct detours detours;
 
@@ -183,6 +186,18 @@ void process_finish(void)
             sampler_settle(&guest.thread->sampler, false);
         recording_seal();
     }
+    lock_release();
+}
+
+void process_prepare_exec(void)
+{
+    if (!process_is_ours())
+        return;
+    lock_acquire();
+    if (process.stage == OPEN && recording_process()->flags & GMONFMT_PROCESS_FORKED &&
+        sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) < CHILD_GRACE_NS &&
+        contents_calls() <= CHILD_GRACE_CALLS)
+        file_remove();
     lock_release();
 }
 

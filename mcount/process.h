@@ -30,6 +30,9 @@ bool process_is_ours(void);
 void process_set_paused(bool paused);
 void process_finish(void);
 
+/* Removes the file of a forked child that has done nothing but get ready for an exec. */
+void process_prepare_exec(void);
+
 /* Begins a new profile after process_finish. False if the last one has not ended. */
 bool process_restart(void);
 

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define HIGHEST_HZ 10000
 
@@ -169,8 +170,28 @@ static void read_job(void)
     }
 }
 
+/* Where the dynamic loader found argc, with the arguments and the environment above it. */
+extern long *initial_stack __asm__("__libc_stack_end") __attribute__((weak));
+
+/* A library that does not depend on libc may start before it, and start us. libc will set these
+ * to the same values in a moment. */
+static void anticipate_libc(void)
+{
+    if (environ || *program_invocation_name || !&initial_stack)
+        return;
+
+    char **arguments = (char **)(initial_stack + 1);
+
+    environ = arguments + *initial_stack + 1;
+    if (arguments[0]) {
+        program_invocation_name = arguments[0];
+        program_invocation_short_name = basename(arguments[0]);
+    }
+}
+
 void settings_read(void)
 {
+    anticipate_libc();
     settings.signal = SIGURG;
     settings.stacks = true;
     settings.rank = -1;

@@ -73,8 +73,9 @@ void thread_attach(struct thread *thread, struct guard *guard)
     stack_t stack = {.ss_sp = thread->signal_stack, .ss_size = sizeof thread->signal_stack};
 
     guest.thread = thread;
-    guest.wants_signal_blocked |=
-        thread->launch.wants_signal_blocked || guard->mask & SIGNAL_BIT(settings.signal);
+    guest.blocked_set |= thread->launch.blocked_set;
+    if (guard->mask & SIGNAL_BIT(settings.signal))
+        guest.blocked_set = guard->mask;
     guard->mask &= ~SIGNAL_BIT(settings.signal);
     thread->tid = (pid_t)SYS(gettid);
     if (thread->launch.small_stack)

@@ -14,7 +14,7 @@ struct launch {
     void *(*routine)(void *);
     void *argument;
     bool small_stack;
-    bool wants_signal_blocked;
+    uint64_t blocked_set; /* its creator's */
 };
 
 /* Pages that are never touched cost nothing. */

@@ -1,4 +1,4 @@
-/* What each arch/<cpu>/ supplies in cpu.c and mcount.S; constants and inline functions are in its
+/* What each arch/<cpu>/ supplies in C and in mcount.S; constants and inline functions are in its
  * cpu.h. Fit for a signal handler, but for cpu_start. */
 #ifndef MCOUNT_ARCH_PORT_H
 #define MCOUNT_ARCH_PORT_H

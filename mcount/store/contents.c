@@ -107,6 +107,15 @@ int contents_seal(int fd, enum gmonfmt_ending ending)
     return error;
 }
 
+uint64_t contents_calls(void)
+{
+    uint64_t calls = 0;
+
+    for (struct arc_cursor cursor = {0}; next_arc(&cursor);)
+        calls += cursor.calls;
+    return calls;
+}
+
 void contents_discard(void)
 {
     /* Only its own thread may write a count, since it does so without an atomic. */

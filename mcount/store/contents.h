@@ -8,6 +8,8 @@
 /* Writes a compact, sealed copy that ends as `ending` says. Returns 0 or an errno. */
 int contents_seal(int fd, enum gmonfmt_ending ending);
 
+uint64_t contents_calls(void);
+
 /* Sets calls and times back to zero. */
 void contents_discard(void);
 

@@ -202,6 +202,13 @@ int file_replace(const struct gmonfmt_process *self, int (*write)(int fd))
     return 0;
 }
 
+void file_remove(void)
+{
+    if (file.stage == LIVE && path_is_file(name_path(), &file.status) &&
+        SYS(unlinkat, AT_FDCWD, name_path(), 0) == 0)
+        file_forget();
+}
+
 bool file_is_live(void)
 {
     return file.stage == LIVE;

@@ -21,6 +21,9 @@ void *file_extend(size_t size);
 /* Has `write` fill a new file, and puts that in the live one's place. Returns 0 or an errno. */
 int file_replace(const struct gmonfmt_process *self, int (*write)(int fd));
 
+/* Takes the live file out of its folder. Its mappings still work, and so does file_replace. */
+void file_remove(void);
+
 /* Whether the file was created and has not been replaced. */
 bool file_is_live(void);
 

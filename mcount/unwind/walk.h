@@ -1,5 +1,5 @@
 /* Walks the stack of an interrupted thread. It calls nothing that takes a lock of libc's, and
- * reads nothing that it has not checked, so it can neither block nor crash. */
+ * reads nothing that it has not checked, so it can neither deadlock nor crash. */
 #ifndef MCOUNT_UNWIND_WALK_H
 #define MCOUNT_UNWIND_WALK_H
 

@@ -2,6 +2,7 @@
  * caller to find RUNPATH and $ORIGIN. */
 #include "mcount/exports.h"
 #include "mcount/process.h"
+#include "mcount/wrap/real.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -26,27 +27,17 @@ static __attribute__((used)) __typeof__(timer_create) *const pull_in_threads = t
 #endif
 
 static struct {
-    void *pthread_create, *dlclose, *finalize;
+    void *pthread_create, *dlclose;
 } real;
-
-/* If libc comes before us in the search order, there is no next definition. */
-static void *find_real(const char *name, void *inner)
-{
-    void *function = inner ? inner : dlsym(RTLD_NEXT, name);
-
-    if (!function && dlerror())
-        function = dlsym(RTLD_DEFAULT, name);
-    return function;
-}
 
 /* Done early, because dlsym takes the loader's lock and pthread_create must not. */
 static __attribute__((constructor(101))) void find_real_functions(void)
 {
     if (real.pthread_create)
         return;
-    real.dlclose = INNER(pthread_create) ? INNER(dlclose) : find_real("dlclose", NULL);
-    real.finalize = INNER(pthread_create) ? NULL : find_real("__cxa_finalize", NULL);
-    real.pthread_create = find_real("pthread_create", INNER(pthread_create));
+    real.dlclose = INNER(pthread_create) ? INNER(dlclose) : real_function("dlclose");
+    real.pthread_create =
+        INNER(pthread_create) ? INNER(pthread_create) : real_function("pthread_create");
 }
 
 static int close_library(void *handle)
@@ -63,16 +54,6 @@ static int close_library(void *handle)
 }
 EXPORT_OVER_LIBC(dlclose, close_library);
 EXPORT_AS_LIBC(dlclose, merged, close_library, "GLIBC_2.34");
-
-/* Every library calls this as its last destructor, so it tells of unloads that bypass dlclose's
- * wrapper. Only in the shared runtime: a static link would lose libc's definition. */
-static __attribute__((unused)) void finalize_library(void *handle)
-{
-    find_real_functions();
-    ((void (*)(void *))real.finalize)(handle);
-    process_calls()->announce(IMAGES_CHANGED);
-}
-EXPORT_AS_LIBC(__cxa_finalize, first, finalize_library, CPU_FIRST_GLIBC);
 
 static int create_thread(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
                          void *argument)

@@ -9,6 +9,7 @@
 
 /* glibc keeps these two, for cancellation and for setuid, and lets no thread block them. */
 #define LIBC_SIGNALS (SIGNAL_BIT(32) | SIGNAL_BIT(33))
+#define UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
 
 /* libc's sigaction, under its other name. */
 int libc_sigaction(int number, const struct sigaction *action,
@@ -17,6 +18,7 @@ int libc_sigaction(int number, const struct sigaction *action,
 static struct {
     uint64_t bit;              /* 0 before start-up */
     struct sigaction action;   /* under the lock */
+    bool has_small_stacks;     /* under the lock */
     bool handler_blocks[NSIG]; /* the program put the sampling signal in that handler's mask */
 } program;
 
@@ -25,14 +27,48 @@ static uint64_t *word_of(sigset_t *set)
     return (uint64_t *)set;
 }
 
-void signals_start(void)
+static bool has_handler(const struct sigaction *action)
 {
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* Our handler stands in for the program's, so it takes that one's flags. It stays off alternate
+ * stacks until there is a need: a program that expects no signal there may have one that is too
+ * small, or that it has freed. */
+static void install(void)
+{
+    int flags = has_handler(&program.action) ? program.action.sa_flags & (SA_RESTART | SA_ONSTACK)
+                                             : SA_RESTART;
     struct sigaction ours = {.sa_sigaction = cpu_signal_entry,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+                             .sa_flags =
+                                 flags | SA_SIGINFO | (program.has_small_stacks ? SA_ONSTACK : 0)};
 
     *word_of(&ours.sa_mask) = UINT64_MAX;
-    libc_sigaction(settings.signal, &ours, &program.action);
+    libc_sigaction(settings.signal, &ours, NULL);
+}
+
+/* A host that bypasses the wrappers may have put its own handler in place of ours. */
+static void reinstall(void)
+{
+    if (kernel_handler(settings.signal) == (uintptr_t)cpu_signal_entry)
+        install();
+}
+
+void signals_start(void)
+{
+    libc_sigaction(settings.signal, NULL, &program.action);
+    install();
     program.bit = SIGNAL_BIT(settings.signal);
+}
+
+void signals_use_alternate_stacks(void)
+{
+    lock_acquire();
+    if (!program.has_small_stacks) {
+        program.has_small_stacks = true;
+        reinstall();
+    }
+    lock_release();
 }
 
 int signals_number(void)
@@ -53,8 +89,10 @@ static bool swap_action(const struct sigaction *action, struct sigaction *old)
     if (ours) {
         lock_acquire();
         *old = program.action;
-        if (action)
+        if (action) {
             program.action = *action;
+            reinstall();
+        }
         lock_release();
     }
     guard_leave(&guard);
@@ -122,23 +160,33 @@ static void run_clock(bool running)
     guard_leave(&guard);
 }
 
+/* Whether the program takes the signal to be blocked, given the real mask. siglongjmp, setcontext
+ * and bare system calls restore a mask without telling us, but then the signals that were blocked
+ * along with ours are no longer all blocked. */
+static bool seems_blocked(uint64_t blocked_set, uint64_t mask)
+{
+    return blocked_set && !(blocked_set & ~(mask | program.bit | UNBLOCKABLE));
+}
+
 int signals_set_mask(int how, const sigset_t *set, sigset_t *old)
 {
-    bool was_blocked = guest.wants_signal_blocked;
+    uint64_t blocked_before = guest.blocked_set;
     uint64_t signals = set ? *(const uint64_t *)set & ~LIBC_SIGNALS : 0;
     bool named = signals & program.bit;
 
     if (set && (how == SIG_SETMASK || (named && (how == SIG_BLOCK || how == SIG_UNBLOCK)))) {
-        guest.wants_signal_blocked = named && how != SIG_UNBLOCK;
+        guest.blocked_set = named && how != SIG_UNBLOCK ? signals : 0;
         if (guest.holding_back && how != SIG_BLOCK)
             run_clock(true);
+    } else if (how == SIG_UNBLOCK) {
+        guest.blocked_set &= ~signals;
     }
     if (how != SIG_UNBLOCK)
         signals &= ~program.bit;
 
     long result = SYS(rt_sigprocmask, how, set ? &signals : NULL, old, sizeof signals);
 
-    if (result == 0 && old && was_blocked)
+    if (result == 0 && old && seems_blocked(blocked_before, *word_of(old)))
         *word_of(old) |= program.bit;
     return (int)-result;
 }
@@ -165,16 +213,20 @@ static __attribute__((noinline)) void pass_on(int number, siginfo_t *info, ucont
     struct sigaction action = default_action;
 
     /* If the context has it blocked, it came during sigsuspend or the like, which allowed it. */
-    if (guest.wants_signal_blocked && !(mask & program.bit)) {
-        hold_back(number, info, context);
-        return;
+    if (!(mask & program.bit)) {
+        if (seems_blocked(guest.blocked_set, mask)) {
+            hold_back(number, info, context);
+            return;
+        }
+        if (guest.holding_back)
+            run_clock(true);
     }
     swap_action(NULL, &action);
     if (action.sa_handler == SIG_DFL && number != SIGURG && number != SIGWINCH) {
         libc_sigaction(number, &default_action, NULL);
         SYS(tgkill, SYS(getpid), SYS(gettid), number);
     }
-    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+    if (!has_handler(&action))
         return;
     if (action.sa_flags & SA_RESETHAND)
         swap_action(&default_action, &action);

@@ -11,6 +11,9 @@
 /* At start-up. */
 void signals_start(void);
 
+/* For the sake of a thread with a small stack. Inside a guard, without the lock. */
+void signals_use_alternate_stacks(void);
+
 void signals_handle(int number, siginfo_t *info, void *context);
 
 /* The sampling signal; 0 before start-up. */

@@ -4,6 +4,7 @@
 #include "mcount/base/lock.h"
 #include "mcount/process.h"
 #include "mcount/thread.h"
+#include "mcount/wrap/signals.h"
 
 static pthread_key_t ending_key;
 static bool has_key;
@@ -74,12 +75,14 @@ int threads_create(thread_creator *create, pthread_t *id, const pthread_attr_t *
     /* With two copies of the runtime, one's wrapper may call the other's. */
     if (routine != thread_begins && process_enter(&guard)) {
         thread = thread_reserve();
+        if (has_small_stack(attributes))
+            signals_use_alternate_stacks();
         guard_leave(&guard);
     }
     if (!thread)
         return create(id, attributes, routine, argument);
     thread->launch =
-        (struct launch){routine, argument, has_small_stack(attributes), guest.wants_signal_blocked};
+        (struct launch){routine, argument, has_small_stack(attributes), guest.blocked_set};
 
     int error = create(id, attributes, thread_begins, thread);
 

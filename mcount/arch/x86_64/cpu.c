@@ -1,22 +1,15 @@
-/* x86-64: contexts, code patterns, and what must be arranged before the first call is counted. */
+/* x86-64: what the sampler and the stack walk need to know of contexts and of code. */
 #include "mcount/arch/port.h"
 
 #include "mcount/base/sys.h"
-#include "mcount/image/elf.h"
 #include "mcount/unwind/rules.h"
 
-#include <cpuid.h>
-#include <dlfcn.h>
 #include <string.h>
 
-#define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define REX_B 0x41
 #define PUSH 0x50
 #define POP 0x58
 #define RET 0xc3
-
-/* Read by mcount.S. */
-bool cpu_has_xsave;
 
 uintptr_t cpu_context_registers(const ucontext_t *context, uintptr_t *registers)
 {
@@ -88,100 +81,4 @@ void cpu_amend_rules(const struct range *function, uintptr_t address, struct fra
         rules->cfa.value += (int32_t)sizeof(uintptr_t);
         rules->registers[number] = (struct rule){RULE_AT_OFFSET, 0, -rules->cfa.value};
     }
-}
-
-/* Where the 32-bit displacement that ends at `end` leads. */
-static uintptr_t displaced(uintptr_t end)
-{
-    int32_t displacement;
-
-    memcpy(&displacement, (const char *)end - sizeof displacement, sizeof displacement);
-    return end + (uintptr_t)(intptr_t)displacement;
-}
-
-static bool holds_hook(uintptr_t slot)
-{
-    return sys_readable(slot, sizeof slot) && in_runtime(*(const uintptr_t *)slot);
-}
-
-/* A PLT stub is `jmp *slot(%rip)`, perhaps after an endbr64 and a bnd prefix. */
-static bool is_stub_of_hook(uintptr_t address)
-{
-    const uint8_t *code = (const uint8_t *)address;
-
-    if (!sys_readable(address, 11))
-        return false;
-    code += memcmp(code, ENDBR64, 4) == 0 ? 4 : 0;
-    code += *code == 0xf2;
-    return memcmp(code, "\xff\x25", 2) == 0 && holds_hook(displaced((uintptr_t)code + 6));
-}
-
-/* Each form of call has a test instruction of the same length that differs in its opcode alone,
- * and changes only the flags. Another thread therefore runs either the one or the other. */
-uint8_t *cpu_silencing_byte(uintptr_t return_address, uint8_t *value)
-{
-    uint8_t *end = (uint8_t *)return_address;
-
-    if (!sys_readable(return_address - 6, 6))
-        return NULL;
-
-    uintptr_t target = displaced(return_address);
-
-    if (memcmp(end - 6, "\xff\x15", 2) == 0 && holds_hook(target)) {
-        *value = 0x85; /* test %edx, slot(%rip) */
-        return end - 6;
-    }
-    *value = 0xa9; /* test $displacement, %eax */
-    return end[-5] == 0xe8 && (in_runtime(target) || is_stub_of_hook(target)) ? end - 5 : NULL;
-}
-
-/* In an executable at a fixed address, where no address needs relocating. */
-static uintptr_t dynamic_value(const struct loaded_elf *elf, const Elf64_Phdr *segment, int tag)
-{
-    const Elf64_Dyn *entry = (const Elf64_Dyn *)(elf->bias + segment->p_vaddr);
-
-    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
-/* gcc calls the hooks through the PLT in code that is not position-independent, and may hold the
- * stack's old position in r10 meanwhile. Lazy binding would destroy that, so bind them now. */
-static void bind_hooks(const struct loaded_elf *elf)
-{
-    const Elf64_Phdr *dynamic = elf_segment(elf, PT_DYNAMIC);
-
-    if (!dynamic || elf->bias || !elf_segment(elf, PT_INTERP))
-        return;
-
-    const Elf64_Rela *slots = (const Elf64_Rela *)dynamic_value(elf, dynamic, DT_JMPREL);
-    const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_value(elf, dynamic, DT_SYMTAB);
-    const char *names = (const char *)dynamic_value(elf, dynamic, DT_STRTAB);
-    size_t count = dynamic_value(elf, dynamic, DT_PLTRELSZ) / sizeof *slots;
-    struct range own = elf_mapping(elf).range;
-
-    for (size_t i = 0; slots && symbols && i < count; i++) {
-        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(slots[i].r_info)];
-        const char *name = names + symbol->st_name;
-        uintptr_t *slot = (uintptr_t *)slots[i].r_offset;
-
-        /* A slot that still points into the executable is unbound, and therefore writable. */
-        if (ELF64_R_TYPE(slots[i].r_info) != R_X86_64_JUMP_SLOT || !range_holds(own, *slot) ||
-            (strcmp(name, "mcount") != 0 && strcmp(name, "__fentry__") != 0))
-            continue;
-
-        uintptr_t hook = (uintptr_t)dlsym(RTLD_DEFAULT, name);
-
-        if (in_runtime(hook))
-            *slot = hook;
-    }
-}
-
-void cpu_start(const struct loaded_elf *executable)
-{
-    unsigned eax, ebx, ecx, edx;
-
-    __cpuid(1, eax, ebx, ecx, edx);
-    cpu_has_xsave = ecx & bit_OSXSAVE;
-    bind_hooks(executable);
 }

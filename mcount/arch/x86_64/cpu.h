@@ -19,6 +19,8 @@
 #define CPU_CALL_PUSHES 8
 #define CPU_SIGNAL_FRAMES_HAVE_RULES true
 
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
+
 /* How many bytes of code cpu_in_stub and cpu_signal_context look at. */
 #define CPU_CODE_PEEK 8
 

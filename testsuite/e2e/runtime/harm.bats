@@ -66,7 +66,7 @@ node_calls() {
     (($(grep -c '' stderr) <= 1))
     report gmon.out
     calls drops_privileges 1
-    (($(node_calls) == 131072)) || grep -i memory report.err
+    (($(node_calls) == 131072)) || contains "$(<report.err)" "counts and times are low"
 }
 
 @test "it daemonizes" {
@@ -104,6 +104,18 @@ node_calls() {
 @test "it uses SIGURG itself, with or without GMONX_SIGNAL" {
     unharmed signals uses_signal "$(kill -l URG)"
     GMONX_SIGNAL=WINCH unharmed signals uses_signal "$(kill -l URG)"
+}
+
+@test "it blocks SIGURG, and unblocks it behind the wrappers' back" {
+    unharmed signals restores_masks
+}
+
+@test "it has SIGURG interrupt a read" {
+    unharmed signals interrupts_itself
+}
+
+@test "it has an alternate stack on which it expects no signal" {
+    unharmed signals never_uses_its_alternate_stack
 }
 
 @test "it uses SIGPROF and ITIMER_PROF itself" {

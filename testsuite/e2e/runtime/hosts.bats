@@ -49,6 +49,13 @@ is_timed_with_a_warning() {
         'constructor@beta.so set_up@beta.so 100' 'destructor@alpha.so tear_down@alpha.so 100'
 }
 
+@test "they do so too in a host that glibc's runtime profiles" {
+    compile glibc_host -pg -rdynamic "$PLUGINS/host.c"
+    runs ./glibc_host turns 100 0 "$FIXTURES"/{alpha,beta}.so
+    report gmon.out.*
+    has_arcs 'plugin_run@alpha.so step@alpha.so 100' 'plugin_run@beta.so step@beta.so 200'
+}
+
 @test "an ordinary host reloads plugins on 8 threads" {
     cp "$FIXTURES/alpha.so" gamma.so && cp gamma.so delta.so
     profile "$FIXTURES/plain_host" reloads_on_threads "$FIXTURES"/{alpha,beta}.so ./{gamma,delta}.so

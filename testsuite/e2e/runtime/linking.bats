@@ -129,6 +129,18 @@ whole_is_exact() {
     whole_is_exact
 }
 
+@test "a library that starts before libc does not make the runtime deaf to its variables" {
+    echo 'int early(void) { return 0; }' >early.c
+    echo 'int early(void); int middle(void) { return early(); }' >middle.c
+    echo 'int middle(void); int main(void) { return middle(); }' >main.c
+    compile libearly.so -fPIC -shared -nodefaultlibs -Wl,--as-needed early.c
+    compile libmiddle.so -fPIC -shared -nodefaultlibs -Wl,--as-needed middle.c "$PWD/libearly.so"
+    program app main.c "$PWD/libmiddle.so"
+    GMONX_OUT=%e.profile runs ./app
+    report app.profile
+    calls main 1
+}
+
 @test "a program started through the dynamic loader is still the executable" {
     loader=$(readelf -l "$FIXTURES/app" | sed -n 's/.*interpreter: \(.*\)]/\1/p')
     runs "$loader" "$FIXTURES/app" "$FIXTURES/equation.so"

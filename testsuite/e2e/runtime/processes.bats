@@ -82,6 +82,20 @@ child_stands_alone() {
     takes parent_work 0.2
 }
 
+@test "a few calls before an exec leave no litter either, and more are kept" {
+    profile "$FAMILY" prepared_commands 5
+    equal "$(files)" gmon.out
+    runs "$FAMILY" prepared_commands 100
+    report gmon.out*
+    calls leaf 700
+}
+
+@test "a child whose exec fails still has its profile" {
+    runs "$FAMILY" failed_exec
+    report gmon.out.*
+    calls leaf 305
+}
+
 @test "calls made by a child of vfork count as its parent's" {
     profile "$FAMILY" calls_after_vfork
     equal "$(files)" gmon.out

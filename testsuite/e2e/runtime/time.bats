@@ -56,11 +56,15 @@ stated_rate() {
 }
 
 @test "C11 threads are sampled, and keep their results" {
+    profile "$SPENDER" c11_threads
+    takes c11_worker 0.4
+}
+
+# bats test_tags=host_libc
+@test "so are those of a static program" {
     static_program static "$PROGRAMS/time/spender.c"
-    for spender in "$SPENDER" ./static; do
-        profile "$spender" c11_threads
-        takes c11_worker 0.4
-    done
+    profile ./static c11_threads
+    takes c11_worker 0.4
 }
 
 @test "OpenMP threads are counted and sampled, with gcc's library and with clang's" {

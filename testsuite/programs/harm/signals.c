@@ -1,9 +1,11 @@
 /* Programs that have their own uses for signals, timers and waits. */
 #include <poll.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 
 #include "testsuite/programs/harm/job.h"
@@ -133,6 +135,56 @@ SCENARIO(waits_for_signals)
     int received;
     CHECK(sigwait(&all, &received) == 0 && received == SIGUSR1);
     join_thread(thread);
+}
+
+static COUNTED void *unblock_like_go(void *unused)
+{
+    uint64_t none = 0;
+    long before = handled;
+    CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &none, NULL, sizeof none) == 0);
+    raise(SIGURG);
+    CHECK(handled == before + 1);
+    return unused;
+}
+
+/* SIGURG waits while it is blocked, and no longer, however the mask is restored. */
+SCENARIO(restores_masks)
+{
+    sigjmp_buf start;
+    signal(SIGURG, handler);
+    if (!sigsetjmp(start, 1)) {
+        block_all();
+        run_threads(1, unblock_like_go, NULL);
+        raise(SIGURG);
+        CHECK(handled == 1);
+        siglongjmp(start, 1);
+    }
+    CHECK(handled == 2);
+    raise(SIGURG);
+    CHECK(handled == 3);
+    job();
+}
+
+/* Its handler has no SA_RESTART, so the signal ends a read. */
+SCENARIO(interrupts_itself)
+{
+    int ends[2];
+    char byte;
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
+    CHECK(sigaction(SIGURG, &(struct sigaction){.sa_handler = handler}, NULL) == 0);
+    job();
+    CHECK(pipe(ends) == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    CHECK(timer_settime(timer, 0, &(struct itimerspec){{0, 10000000}, {0, 10000000}}, NULL) == 0);
+    CHECK(read(ends[0], &byte, 1) < 0 && errno == EINTR);
+}
+
+SCENARIO(never_uses_its_alternate_stack)
+{
+    static char stack[16 * 1024], untouched[sizeof stack];
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+    job();
+    CHECK(memcmp(stack, untouched, sizeof stack) == 0);
 }
 
 /* Signals land all over the hook's two paths. Prints how many there were. */

@@ -130,6 +130,52 @@ SCENARIO(commands)
     parent_work(0.2);
 }
 
+static COUNTED void run_shell(int way, long calls)
+{
+    char *script = "[ \"$0 $1 $MARK\" = 'zero one set' ]", *marked[] = {"MARK=set", NULL};
+    char *command[] = {"sh", "-c", script, "zero", "one", NULL};
+    call_leaf(calls);
+    if (way == 0)
+        execve("/bin/sh", command, marked);
+    else if (way == 1)
+        execvpe("sh", command, marked);
+    else if (way == 2)
+        execle("/bin/sh", "sh", "-c", script, "zero", "one", NULL, marked);
+    setenv("MARK", "set", 1);
+    if (way == 3)
+        execv("/bin/sh", command);
+    else if (way == 4)
+        execvp("sh", command);
+    else if (way == 5)
+        execl("/bin/sh", "sh", "-c", script, "zero", "one", NULL);
+    else if (way == 6)
+        execlp("sh", "sh", "-c", script, "zero", "one", NULL);
+    _exit(1);
+}
+
+/* CALLS: seven children make so many calls, and each then uses another form of exec. */
+SCENARIO(prepared_commands)
+{
+    for (int way = 0; way < 7; way++) {
+        pid_t child = fork();
+        if (child == 0)
+            run_shell(way, atol(arguments[0]));
+        await_success(child);
+    }
+}
+
+SCENARIO(failed_exec)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        call_leaf(5);
+        CHECK(execl("/no such program", "name", NULL) < 0 && errno == ENOENT);
+        call_leaf(300);
+        exit(0);
+    }
+    await_success(child);
+}
+
 /* The child borrows its parent's memory, table and all. */
 SCENARIO(calls_after_vfork)
 {
