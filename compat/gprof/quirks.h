@@ -2,7 +2,7 @@
 #ifndef COMPAT_GPROF_QUIRKS_H
 #define COMPAT_GPROF_QUIRKS_H
 
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 extern const struct policy gnu_policy;
 

@@ -2,7 +2,7 @@
 #include "report/cli/analysis.h"
 
 #include "report/graph/notes.h"
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

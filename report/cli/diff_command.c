@@ -2,7 +2,7 @@
 #include "report/base/output.h"
 #include "report/cli/commands.h"
 #include "report/graph/notes.h"
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include <stdlib.h>
 #include <string.h>

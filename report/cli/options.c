@@ -3,8 +3,8 @@
 
 #include "report/base/array.h"
 #include "report/cli/option_table.h"
+#include "report/graph/policy.h"
 #include "report/graph/symspec.h"
-#include "report/policy.h"
 #include "report/slice/short_names.h"
 
 #include <getopt.h>

@@ -4,9 +4,9 @@
 #include "report/cli/commands.h"
 #include "report/export/export.h"
 #include "report/graph/notes.h"
+#include "report/graph/policy.h"
 #include "report/html/html.h"
 #include "report/json/json.h"
-#include "report/policy.h"
 #include "report/save/save.h"
 #include "report/view/view.h"
 

@@ -5,7 +5,7 @@
 #include "report/graph/builder.h"
 #include "report/graph/code_map.h"
 #include "report/graph/cycles.h"
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include <math.h>
 

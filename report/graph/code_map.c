@@ -2,7 +2,7 @@
 #include "report/graph/code_map.h"
 
 #include "report/base/array.h"
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include <inttypes.h>
 

@@ -4,8 +4,8 @@
  * Tables are sorted on these sums, so the order of every operation here is gprof's own. */
 #include "report/base/array.h"
 #include "report/graph/cycles.h"
+#include "report/graph/policy.h"
 #include "report/graph/timing.h"
-#include "report/policy.h"
 
 #include <math.h>
 

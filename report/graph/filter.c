@@ -2,8 +2,8 @@
 #include "report/graph/filter.h"
 
 #include "report/base/array.h"
+#include "report/graph/policy.h"
 #include "report/graph/symspec.h"
-#include "report/policy.h"
 
 /* What gprof leaves out of its tables unless asked. */
 static const char *const classic_hooks[] = {

@@ -4,7 +4,7 @@
 #include "report/base/array.h"
 #include "report/base/escape.h"
 #include "report/graph/code_map.h"
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include <libiberty/demangle.h>
 

@@ -2,8 +2,8 @@
  * disassemble: bytes that look like a call count if they lead to the start of a function. */
 #include "report/graph/builder.h"
 #include "report/graph/code_map.h"
+#include "report/graph/policy.h"
 #include "report/image/machine.h"
-#include "report/policy.h"
 
 #include <elf.h>
 

@@ -3,7 +3,7 @@
 #include "report/graph/symspec.h"
 
 #include "report/base/array.h"
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include <libiberty/safe-ctype.h>
 

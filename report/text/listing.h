@@ -5,8 +5,8 @@
 
 #include "report/base/digits.h"
 #include "report/graph/cycles.h"
+#include "report/graph/policy.h"
 #include "report/graph/timing.h"
-#include "report/policy.h"
 #include "report/text/text.h"
 
 #define TAG_MAX (DIGITS_MAX + sizeof "[]")

@@ -3,7 +3,7 @@
 
 #include "report/base/array.h"
 #include "report/base/text_file.h"
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include <errno.h>
 #include <libiberty/safe-ctype.h>

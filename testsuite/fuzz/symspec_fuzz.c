@@ -1,8 +1,8 @@
 /* The symspec parser, under our rules and under GNU's. */
 #include "compat/gprof/quirks.h"
 #include "report/base/array.h"
+#include "report/graph/policy.h"
 #include "report/graph/symspec.h"
-#include "report/policy.h"
 
 static void parse(const char *text, const struct policy *policy)
 {

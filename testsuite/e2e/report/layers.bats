@@ -21,12 +21,10 @@ includes() {
         sed -E 's/:[^"]*"([^"]*)".*/ \1/'
 }
 
-# Prints those lines of `includes` that do not lead down. The policy is part of the graph's layer.
+# Prints those lines of `includes` that do not lead down.
 against_layers() {
     LAYERS=$REPORTER_LAYERS awk '
         function part(path) {
-            if (path ~ /^report\/policy\.[ch]$/)
-                return "report/graph"
             if (!(path in layer))
                 sub(/\/[^\/]*$/, "", path)
             return path

@@ -1,5 +1,5 @@
 /* Our own policy: gprof's layout without its faults. */
-#include "report/policy.h"
+#include "report/graph/policy.h"
 
 #include "report/graph/histogram.h"
 

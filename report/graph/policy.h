@@ -1,7 +1,7 @@
 /* Every point at which GNU gprof does something that we mend. The reporter asks a policy and
  * never knows whose it is: ours is below, and GNU's is in compat/gprof/. */
-#ifndef REPORT_POLICY_H
-#define REPORT_POLICY_H
+#ifndef REPORT_GRAPH_POLICY_H
+#define REPORT_GRAPH_POLICY_H
 
 #include "report/graph/span.h"
 
