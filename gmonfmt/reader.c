@@ -112,9 +112,11 @@ static bool read_process(struct reader *reader, struct cursor *body)
 
     decode_process(body, entry);
     if (file->header.state == GMONFMT_OPEN &&
-        (reader->entries[GMONFMT_IMAGE] == 0 || process->executable == 0)) {
+        (!process->executable ||
+         (process->flags & GMONFMT_PROCESS_SPILLED && !reader->entries[GMONFMT_ARCS] &&
+          !reader->entries[GMONFMT_SAMPLES]))) {
         file->blank = true;
-        return reject(reader, "the process has no image");
+        return reject(reader, "the process has recorded nothing in this file");
     }
     if (process->ending > GMONFMT_ENDING_SNAPSHOT)
         return reject(reader, "process has unknown ending %" PRIu32, process->ending);

@@ -62,8 +62,11 @@ bool process_record(void)
     if (process.stage == UNOPENED) {
         bool opened = recording_open((uint32_t)process.pid);
 
-        if (opened)
-            permanent_record();
+        if (opened) {
+            permanent_record_executable();
+            recording_publish();
+            permanent_record_others();
+        }
         set_stage(opened ? OPEN : FAILED);
     }
     lock_release();

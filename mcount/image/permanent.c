@@ -51,8 +51,7 @@ static int take_image(struct dl_phdr_info *info, size_t size, void *unused)
     else if (image->mapping.range.start == getauxval(AT_SYSINFO_EHDR))
         image->kind = GMONFMT_IMAGE_VDSO;
     table.count++;
-    if (image->kind != GMONFMT_IMAGE_LIBRARY ||
-        image->mapping.range.start == getauxval(AT_BASE))
+    if (image->kind != GMONFMT_IMAGE_LIBRARY || image->mapping.range.start == getauxval(AT_BASE))
         table.before_loader = table.count;
     return table.count == table.capacity;
 }
@@ -63,8 +62,7 @@ static void sort_by_address(void)
         const struct permanent *image = &table.images[i];
         size_t place = i;
 
-        for (; place > 0 && table.by_address[place - 1]->code.start > image->code.start;
-             place--)
+        for (; place > 0 && table.by_address[place - 1]->code.start > image->code.start; place--)
             table.by_address[place] = table.by_address[place - 1];
         table.by_address[place] = image;
     }
@@ -96,16 +94,25 @@ bool permanent_survey(void)
     return true;
 }
 
-void permanent_record(void)
+static void record(struct permanent *image)
 {
-    for (struct permanent *image = table.images; image < table.images + table.count; image++) {
-        const char *path =
-            image->kind == GMONFMT_IMAGE_VDSO ? "[vdso]" : catalog_path(image->name, &image->elf);
+    const char *path =
+        image->kind == GMONFMT_IMAGE_VDSO ? "[vdso]" : catalog_path(image->name, &image->elf);
 
-        image->mapping.image =
-            catalog_image(image->kind, *path ? path : program_invocation_name, &image->elf);
-    }
+    image->mapping.image =
+        catalog_image(image->kind, *path ? path : program_invocation_name, &image->elf);
+}
+
+void permanent_record_executable(void)
+{
+    record(&table.images[0]);
     recording_process()->executable = table.images[0].mapping.image;
+}
+
+void permanent_record_others(void)
+{
+    for (size_t i = 1; i < table.count; i++)
+        record(&table.images[i]);
 }
 
 const struct mapping *permanent_find(uintptr_t address)

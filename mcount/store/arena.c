@@ -73,17 +73,27 @@ struct gmonfmt_process *arena_open(const struct gmonfmt_process *process)
         return NULL;
     point_at(memory);
     *arena.header = gmonfmt_header(GMONFMT_OPEN, CPU_MACHINE, sizeof(void *));
-    arena.header->size = used;
     encode(memory + sizeof *arena.header, &body);
+    add_extent((struct extent){memory, FIRST_EXTENT, used, false});
+    return arena.process;
+}
 
-    char *mapping = file_create(memory, used, arena.process, FIRST_EXTENT);
+struct gmonfmt_process *arena_publish(void)
+{
+    struct extent *first = &arena.extents[0];
+    char *memory = first->base;
+
+    arena.header->size = first->used;
+
+    char *mapping = file_create(memory, first->used, arena.process, FIRST_EXTENT);
 
     if (mapping) {
-        memcpy(mapping, memory, used); /* claiming the name may have changed the record */
-        SYS(munmap, memory, FIRST_EXTENT);
+        memcpy(mapping, memory, first->used); /* claiming the name may have changed the record */
+        first->base = mapping;
+        first->in_file = true;
         point_at(mapping);
+        SYS(munmap, memory, FIRST_EXTENT);
     }
-    add_extent((struct extent){mapping ? mapping : memory, FIRST_EXTENT, used, mapping});
     return arena.process;
 }
 

@@ -13,6 +13,10 @@
 /* Starts the arena with a copy of the process's record, and returns that; NULL without memory. */
 struct gmonfmt_process *arena_open(const struct gmonfmt_process *process);
 
+/* Creates the file, and moves the first few records there if it can be mapped. Returns the process
+ * record's new place. */
+struct gmonfmt_process *arena_publish(void);
+
 /* Copies in a record, with zeros for parts whose bytes are NULL, and returns its body. NULL if
  * there is no memory. */
 void *arena_append(const struct gmonfmt_body *body);

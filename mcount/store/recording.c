@@ -64,9 +64,14 @@ bool recording_open(uint32_t pid)
         warn_failure("cannot start", ENOMEM, "this run is not profiled");
         return false;
     }
+    return true;
+}
+
+void recording_publish(void)
+{
+    recording.process = arena_publish();
     recording.run = recording.process->run;
     read_clock();
-    return true;
 }
 
 void recording_add_time(uint64_t ns)

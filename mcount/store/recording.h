@@ -7,8 +7,12 @@
 
 #include <stdbool.h>
 
-/* Creates the profile, for the process `pid`. False if there is no memory for it. */
+/* Begins the profile of the process `pid`, in memory. False if there is none for it. */
 bool recording_open(uint32_t pid);
+
+/* Creates the file. Call once the executable is recorded, and nothing else, so that the file is a
+ * valid profile from the moment that it has a name. */
+void recording_publish(void);
 
 /* The process's record; NULL before recording_open. */
 struct gmonfmt_process *recording_process(void);

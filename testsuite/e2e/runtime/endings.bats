@@ -113,3 +113,21 @@ killed_by() {
     calls leaf 8000
     holds '.complete'
 }
+
+@test "a kill at any step of start-up leaves no profile, or one that opens" {
+    program "$FIXTURES/family" "$PROGRAMS/processes/family.c"
+    opened=0
+    for call in close munmap mmap; do
+        for ((step = 1; ; step++)); do
+            rm -f gmon.out
+            ! strace -o trace -e "inject=$call:signal=KILL:when=$step" "$FIXTURES/family" alone ||
+                break
+            contains "$(<trace)" "killed by SIGKILL"
+            [[ -e gmon.out ]] || continue
+            report gmon.out
+            gprofx gmon.out >text
+            ((++opened))
+        done
+    done
+    ((opened >= 3))
+}
