@@ -6,7 +6,10 @@
 #include "report/cli/cli.h"
 #include "report/record/record.h"
 
+#include <malloc.h>
 #include <signal.h>
+
+#define LARGE_BLOCK (128 << 10)
 
 static const struct gprof_support gprof = {
     .policy = &gnu_policy,
@@ -42,6 +45,9 @@ int main(int argc, char **argv)
     const char *program = as_gprof ? "gprof" : "gprofx";
     struct diagnostics diagnostics = {0};
 
+    /* Left to itself, malloc raises this threshold, and then keeps the arrays that loading frees.
+     */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     xmalloc_set_program_name(program);
     if (!as_gprof && argc > 1 && strcmp(argv[1], "record") == 0) {
         int wait_status = record_run(argv[0], argv + 1, &diagnostics);

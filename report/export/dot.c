@@ -157,10 +157,10 @@ static void print_edge(const struct drawing *drawing, const struct arc *arc)
 
     fprintf(drawing->out, "  f%" PRIu32 " -> f%" PRIu32 " [penwidth=%.1f, %slabel=\"", arc->caller,
             arc->callee, 1 + (timed ? slice_percent(drawing->slice, cost.seconds) / 25 : 0),
-            arc->counted ? "" : "style=dashed, ");
+            arc->calls > 0 ? "" : "style=dashed, ");
     if (timed)
         fprintf(drawing->out, " %.3f s\\n", cost.seconds);
-    if (arc->counted) {
+    if (arc->calls > 0) {
         fputc(' ', drawing->out);
         print_calls(drawing->out, arc->calls);
     }

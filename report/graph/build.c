@@ -109,7 +109,6 @@ static void add_counted_arcs(struct builder *builder, const struct arc_ends *end
 static void add_up_calls(struct graph *graph)
 {
     for (struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
-        arc->counted = arc->calls > 0;
         graph->functions[arc->callee].calls += arc->calls;
         if (arc->caller == arc->callee)
             graph->functions[arc->callee].self_calls += arc->calls;

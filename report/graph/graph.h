@@ -42,11 +42,10 @@ struct function {
 
 struct arc {
     uint32_t caller, callee;
-    bool counted; /* false for an arc seen only in stacks or in the code */
-    bool sampled; /* some stack passes through it */
-    uint64_t calls;
+    uint64_t calls;                     /* 0 for an arc seen only in stacks or in the code */
     double self_seconds, child_seconds; /* in the callee itself, and below it, through this arc */
-    uint64_t hits;
+    uint64_t hits : 63;                 /* all counts add up to less than 2^63 */
+    bool sampled : 1;                   /* some stack passes through it */
 };
 
 /* A node in the tree of stacks by function. Without stacks, each sampled function is a root. */

@@ -146,7 +146,7 @@ static void print_arcs(FILE *out, const struct slice *slice, const uint32_t *pla
 
         fprintf(out, "%s\n[%" PRIu32 ",%" PRIu32, i ? "," : "", places[arc->caller],
                 places[arc->callee]);
-        print_calls(out, arc->counted, arc->calls);
+        print_calls(out, arc->calls > 0, arc->calls);
         print_cost(out, arc_cost(arc));
         fprintf(out, ",%d]", slice_arc_is_untimed(slice, arc));
     }

@@ -15,7 +15,8 @@
 #define SUM_FILE "gmon.sum"
 #define NS_PER_SECOND 1000000000
 
-struct location {
+/* Packed, since each arc holds two. */
+struct __attribute__((packed, aligned(4))) location {
     uint32_t image;
     uint64_t address; /* link-time */
 };

@@ -183,12 +183,11 @@ static void keep_counted_arcs(struct slice *slice, struct pair_map *map)
     for (size_t i = 0; i < slice->graph->arc_count; i++) {
         const struct arc *arc = &slice->graph->arcs[i];
 
-        if (arc->counted && slice->functions[arc->caller].shown &&
+        if (arc->calls > 0 && slice->functions[arc->caller].shown &&
             slice->functions[arc->callee].shown) {
-            struct arc *kept = &slice->arcs[add_arc(slice, map, arc->caller, arc->callee)];
+            uint32_t kept = add_arc(slice, map, arc->caller, arc->callee);
 
-            kept->counted = true;
-            kept->calls = arc->calls;
+            slice->arcs[kept].calls = arc->calls;
         }
     }
 }

@@ -85,7 +85,7 @@ static char *put_calls(char *at, uint64_t calls, uint64_t recursive_calls)
 /* The estimate has no time for calls inside a cycle; stacks do. */
 static bool has_time(const struct graph *graph, const struct arc *arc)
 {
-    return graph->measured ? arc->caller != arc->callee || !arc->counted
+    return graph->measured ? arc->caller != arc->callee || !arc->calls
                            : !arc_is_recursive(graph, arc);
 }
 
@@ -93,7 +93,7 @@ static uint64_t calls_out_of(const struct graph *graph, const struct arc *arc)
 {
     if (!graph->measured)
         return node_calls(graph, unit_node(graph, arc->callee));
-    return arc->counted || !arc->sampled ? node_calls(graph, arc->callee) : 0;
+    return arc->calls > 0 || !arc->sampled ? node_calls(graph, arc->callee) : 0;
 }
 
 static void print_arc(struct printer *printer, uint32_t index, bool as_caller)

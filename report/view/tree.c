@@ -165,7 +165,7 @@ static void add_calls(struct listing *listing, const struct frame *row)
         const struct arc *arc = listing->reversed ? slice_arc(slice, row->function, above)
                                                   : slice_arc(slice, above, row->function);
 
-        table_add_count(&listing->table, arc && arc->counted, arc ? arc->calls : 0);
+        table_add_count(&listing->table, arc && arc->calls > 0, arc ? arc->calls : 0);
     }
 }
 

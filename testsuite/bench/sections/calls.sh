@@ -3,7 +3,7 @@
 
 chosen=$(programs {duktape,json}-{whole,split} numeric tiny-1 tiny-8 arcs)
 
-for _ in $(rounds 7); do
+for _ in $(rounds 11); do
     for program in $chosen; do
         for variant in plain empty gmonx glibc; do
             sample_job "$variant" "$program" "$(sized 100)"

@@ -4,7 +4,7 @@
 chosen=$(programs duktape-split json-split)
 size=$(sized 250)
 
-for _ in $(rounds 7); do
+for _ in $(rounds 11); do
     for program in $chosen; do
         sample_job gmonx "$program" "$size"
         GMONX_STACKS=0 sample "$program.flat" "${JOB[@]}"
@@ -13,6 +13,8 @@ for _ in $(rounds 7); do
         GMONX_REWRITE=1 sample "$program.rewritten" "${JOB[@]}"
         sample_job plain "$program" "$size"
         sample "$program.record" "$GPROFX" record -o recorded -- "${JOB[@]}"
+        note "$program.sampler" "$("$GPROFX" --format=json recorded |
+            jq '100 * .overhead_seconds / .cpu_seconds')"
         rm -r recorded
     done
 done
@@ -20,6 +22,7 @@ done
 targets "Stacks, pausing and recording (CPU time)"
 for program in $chosen; do
     target "Stacks on against off" "$program" ≤ 1.01 × a/b "$program".{gmonx,flat}.cpu
+    target "Time in the sampler, stacks included" "$program" ≤ 1 % a "$program.sampler"
     target "Paused against an empty mcount" "$program" ≤ 1.03 × a/b "$program".{paused,empty}.cpu
     untargeted "The same with GMONX_REWRITE=1" "$program" × a/b "$program".{rewritten,empty}.cpu
     target "Without -pg, recorded against not" "$program" ≤ 1.02 × a/b "$program".{record,plain}.cpu

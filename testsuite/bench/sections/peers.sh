@@ -48,7 +48,8 @@ peer_uftrace() {
     sample_short "$1" glibc "$2" uftrace record --no-libcall --no-event -d trace
     note_size "$1.size" trace
     sample "$1.report" uftrace report --no-pager -f call -d trace
-    note "$1.counted" "$(awk -v name="$witness" '$2 == name { n += $1 } END { print n + 0 }' output.txt)"
+    note "$1.counted" "$(awk -v name="$witness" '
+        $2 == name || $2 == name ".localalias" { n += $1 } END { print n + 0 }' output.txt)"
     rm -rf trace trace.old
 }
 

@@ -26,7 +26,7 @@ generate without acyclic "$large"
 generate with -g acyclic "$large"
 generate chain chain "$depth"
 
-for _ in $(rounds 3); do
+for _ in $(rounds 5); do
     for name in "${shapes[@]/%/.small}" "${shapes[@]/%/.large}"; do
         report "$name" "$GPROFX" "$name"
     done
