@@ -75,12 +75,18 @@ uint32_t catalog_image(enum gmonfmt_image_kind kind, const char *path, const str
     return number ? (uint32_t)*number : 0;
 }
 
+/* The working folder may have changed since the load, and descriptors end with their process. */
+static bool lasts(const char *name)
+{
+    return name[0] == '/' && strncmp(name, "/proc/", strlen("/proc/")) != 0 &&
+           strncmp(name, "/dev/fd/", strlen("/dev/fd/")) != 0;
+}
+
 const char *catalog_path(const char *name, const struct loaded_elf *elf)
 {
     struct maps_entry entry;
 
-    /* The working folder may have changed since the load, so it cannot complete the name. */
-    if (name[0] != '/' && maps_find(elf_mapping(elf).range.start, &entry) && entry.path[0] == '/')
+    if (!lasts(name) && maps_find(elf_mapping(elf).range.start, &entry) && entry.path[0] == '/')
         return entry.path;
     return name;
 }

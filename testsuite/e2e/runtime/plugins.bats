@@ -62,6 +62,14 @@ race_is_won() {
     was_exercised
 }
 
+@test "a plugin opened through a descriptor is found afterwards" {
+    for folder in /proc/self/fd /dev/fd; do
+        runs "$HOST" opened "$folder/7" close 7<"$ALPHA"
+        report gmon.out
+        was_exercised
+    done
+}
+
 @test "a plugin is still found through its opener's run path" {
     mkdir lib && cp "$ALPHA" lib
     # shellcheck disable=SC2016

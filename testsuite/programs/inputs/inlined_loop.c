@@ -1,9 +1,9 @@
-/* Spends a tenth of a second in an inlined function. */
+/* Spends a tenth of a second in an inlined function, and seldom reads its clock. */
 #include <time.h>
 
 static inline __attribute__((always_inline)) void spin(void)
 {
-    for (volatile int i = 0; i < 200000; i++)
+    for (volatile int i = 0; i < 20000000; i++)
         continue;
 }
 

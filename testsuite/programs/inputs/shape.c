@@ -19,7 +19,8 @@ void burn(long milliseconds)
 {
     clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
 
-    while (clock() < end)
-        for (volatile int i = 0; i < 200000; i++)
+    /* On a busy machine, a thread that reads its clock often is seldom sampled. */
+    for (clock_t left; (left = end - clock()) > 0;)
+        for (volatile int i = 0; i < 200000 + 200 * left; i++)
             continue;
 }

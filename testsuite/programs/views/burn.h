@@ -14,16 +14,18 @@ INLINE double thread_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-INLINE void spin(void)
+INLINE void spin(long turns)
 {
-    for (volatile int turn = 0; turn < 500000; turn++) /* the hot line */
+    for (volatile long turn = 0; turn < turns; turn++) /* the hot line */
         ;
 }
 
+/* Each spin takes a part of what is left: on a busy machine, a thread that reads its clock often
+ * is seldom sampled. */
 INLINE void burn(double seconds)
 {
-    for (double end = thread_seconds() + seconds; thread_seconds() < end;)
-        spin();
+    for (double end = thread_seconds() + seconds, left; (left = end - thread_seconds()) > 0;)
+        spin(500000 + (long)(2e8 * left));
 }
 
 #endif
