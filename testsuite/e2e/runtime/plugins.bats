@@ -13,7 +13,14 @@ setup_file() {
     compile host.o -c -pg "$PROGRAMS/plugins/host.c"
     program host host.o
     library close_hooks.so "$PROGRAMS/plugins/close_hooks.c"
-    compile race -pg "$PROGRAMS/plugins/unload_race.c" "${GMONX[@]}" "$PWD/close_hooks.so"
+
+    # A successor must get its predecessor's address. Any mmap may take the hole that an unload
+    # leaves, so these plugins ask the loader for an address far from where mmap looks first.
+    # An old glibc grants that only to an executable that is not PIE.
+    compile race -pg -no-pie "$PROGRAMS/plugins/unload_race.c" "${GMONX[@]}" "$PWD/close_hooks.so"
+    mkdir pinned
+    library pinned/alpha.so "$PROGRAMS/plugins/plugin.c" -Wl,-Ttext-segment=0x1000000000
+    cp pinned/{alpha,beta}.so
 }
 
 was_exercised() {
@@ -33,7 +40,8 @@ took_turns() {
 
 race_is_won() {
     for hook in "" "$AUDIT_HOOK"; do
-        runs env LD_AUDIT="$hook" "$FIXTURES/race" "$1" "$ALPHA" "$BETA" "$FIXTURES/gamma.so"
+        runs env LD_AUDIT="$hook" "$FIXTURES/race" "$1" "$FIXTURES"/pinned/{alpha,beta}.so \
+            "$FIXTURES/gamma.so"
         report gmon.out
         has_arcs 'caller plugin_run@alpha.so 2' 'plugin_run@alpha.so step@alpha.so 20' \
             'caller plugin_run@beta.so 2' 'plugin_run@beta.so step@beta.so 200'
