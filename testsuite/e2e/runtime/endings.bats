@@ -34,6 +34,14 @@ killed_by() {
     echo $((128 + $(kill -l "$1")))
 }
 
+# on_nfs STATUS SCENARIO ARGUMENT...: the kernel answers as it does on NFS: with that file
+# system's type, and with a refusal of the two renames that have flags.
+on_nfs() {
+    ends_with "$1" strace -o "$FIXTURES/trace" -e inject=fstatfs:poke_exit=@arg2=6969000000000000 \
+        -e inject=renameat2:error=EINVAL:when=1..2 "$ENDING" "${@:2}"
+    equal "$(grep -c 'PROT_WRITE, MAP_SHARED' "$FIXTURES/trace")" 0
+}
+
 @test "a return from main leaves one compact file" {
     finishes 0 by_return
     (($(stat -c %s gmon.out) < 8192))
@@ -91,6 +99,19 @@ killed_by() {
     is_cut_short "$(killed_by KILL)" by_signal 9
     holds 'fn("job").total_seconds >= fn("work").self_seconds'
     gprofx "$ENDING" gmon.out 2>&1 | grep -i 'cut short'
+}
+
+@test "on a network file system the profile is not mapped, and is written at exit" {
+    on_nfs 0 by_return
+    equal "$(<stderr)" ""
+    job_was_recorded true
+}
+
+@test "the profile of a run killed on a network file system is an error that says why" {
+    on_nfs "$(killed_by KILL)" by_signal 9
+    equal "$(files)" gmon.out
+    ends_with 1 "$BUILD/bin/gprofx" "$ENDING" gmon.out
+    contains "$(<stderr)" 'gmon.out: nothing was recorded: the run kept its counts in memory'
 }
 
 @test "a running process is reported up to now, and no other run overwrites its profile" {
