@@ -7,6 +7,9 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <gelf.h>
+
+#define ZSTD_COMPRESSED 2 /* ELFCOMPRESS_ZSTD, which glibc's elf.h lacks before 2.37 */
 
 /* A range of addresses, and the unit or inlined call that it belongs to. */
 struct span {
@@ -86,9 +89,40 @@ static struct unit *unit_at(struct lines *lines, uint64_t address)
     return span && address < span->end ? &lines->units[span->owner] : NULL;
 }
 
+/* libdw passes over a section that it cannot decompress, and then blames something else or finds
+ * no lines without a word. What is decompressed here, it does not decompress again. */
+static bool decompress_sections(const struct object *object, struct diagnostics *diagnostics)
+{
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    size_t names = SHN_UNDEF;
+
+    elf_getshdrstrndx(object->elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED))
+            continue;
+
+        const char *name = elf_strptr(object->elf, names, header.sh_name);
+        if (!name || strncmp(name, ".debug_", strlen(".debug_")) != 0 ||
+            elf_compress(section, 0, 0) >= 0)
+            continue;
+
+        const char *cause = elf_errmsg(-1);
+        bool zstd = gelf_getchdr(section, &compression) && compression.ch_type == ZSTD_COMPRESSED;
+        warning(diagnostics, "%s: its section %s cannot be read (%s), so it has no source lines%s",
+                object->path, name, cause,
+                zstd ? "; reading zstd needs elfutils 0.189 or later" : "");
+        return false;
+    }
+    return true;
+}
+
 struct lines *lines_open(const struct object *object, const struct image_code *code,
                          struct diagnostics *diagnostics)
 {
+    if (!decompress_sections(object, diagnostics))
+        return NULL;
+
     struct lines *lines = XCNEW(struct lines);
     Dwarf_CU *next = NULL;
     Dwarf_Die die, split;
@@ -111,10 +145,8 @@ struct lines *lines_open(const struct object *object, const struct image_code *c
     sort_spans(&lines->unit_spans);
     if (status >= 0)
         return lines;
-    /* libdw names no cause when it has passed over sections that it cannot decompress. */
     warning(diagnostics, "%s: its debug information cannot be read (%s), so it has no source lines",
-            object->path,
-            dwarf_errmsg(0) ?: "if it is compressed with zstd, that needs elfutils 0.189");
+            object->path, dwarf_errmsg(0) ?: "a part of it is missing");
     lines_close(lines);
     return NULL;
 }

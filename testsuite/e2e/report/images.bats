@@ -16,6 +16,22 @@ build_id() {
     readelf -n "$1" | awk '/Build ID/ { print $3 }'
 }
 
+LINE_SECTIONS=(.debug_{info,abbrev,line,str,line_str})
+
+# build_compressed_library METHOD: objcopy compresses only the sections that shrink, so the library
+# gets enough code for each of them to, wherever it is built.
+build_compressed_library() {
+    local i section
+    for i in {1..100}; do
+        printf '#line 1 "filler_file_%d.c"\nint filler_%d(int x) { return x + 1; }\n' "$i" "$i"
+    done >filler.c
+    build_library bin/libshape.so -gdwarf-5 filler.c
+    objcopy "--compress-debug-sections=$1" bin/libshape.so
+    for section in "${LINE_SECTIONS[@]}"; do
+        readelf -SW bin/libshape.so | grep -E " \\$section +PROGBITS .* [A-Z]*C "
+    done
+}
+
 library_is_one_row() {
     # shellcheck disable=SC2016 # jq's variable
     holds 'image("libshape.so") as $image | [.functions[] | select(.image == $image.id)]
@@ -204,9 +220,31 @@ library_is_one_row() {
 }
 
 @test "lines compressed with zstd are read, or a warning says what that needs" {
+    local expected=(-e "shape.c:9: (square" -e "reading zstd needs elfutils 0.189")
+    # Some of the small library's sections stay plain; which ones depends on the paths in them.
     objcopy --compress-debug-sections=zstd bin/libshape.so
     bin/app
-    gprofx -Csquare 2>&1 | grep -e "shape.c:9: (square" -e "zstd, that needs elfutils 0.189"
+    gprofx -Csquare 2>&1 | grep "${expected[@]}"
+    build_compressed_library zstd
+    bin/app
+    gprofx -Csquare 2>&1 | grep "${expected[@]}"
+}
+
+@test "a compressed section that is damaged is named in a warning, and the calls are still shown" {
+    local section offset
+    build_compressed_library zlib
+    cp bin/libshape.so whole
+    bin/app
+    contains "$(gprofx -Csquare)" "shape.c:9: (square"
+    for section in "${LINE_SECTIONS[@]}"; do
+        cp whole bin/libshape.so
+        offset=$(objdump -h whole | awk -v name="$section" '$2 == name { print $6 }')
+        # The stream starts after a header of 24 bytes.
+        printf XXXX | dd of=bin/libshape.so bs=1 seek=$((0x$offset + 24)) conv=notrunc status=none
+        gprofx -Csquare >counts 2>report.err
+        warned "libshape.so: its section $section cannot be read (cannot decompress data)"
+        grep -E '^<unknown>:0: \(square@libshape.so:.*\) 10 executions$' counts
+    done
 }
 
 @test "the line view names a library that was built without -g, also where others have lines" {
