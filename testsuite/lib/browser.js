@@ -26,6 +26,7 @@ class Browser {
     let unread = "";
 
     this.child = spawn(process.env.CHROMIUM || "chromium", flags, {
+      env: { ...process.env, TMPDIR: folder }, // when killed, it leaves its socket there
       stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
     });
     // Its helper processes share standard error, so "close" comes only once they have ended too.
