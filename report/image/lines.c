@@ -95,16 +95,12 @@ static bool decompress_sections(const struct object *object, struct diagnostics 
 {
     GElf_Shdr header;
     GElf_Chdr compression;
-    size_t names = SHN_UNDEF;
 
-    elf_getshdrstrndx(object->elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
-        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED))
-            continue;
+        const char *name = object_section_name(object, section, &header);
 
-        const char *name = elf_strptr(object->elf, names, header.sh_name);
         if (!name || strncmp(name, ".debug_", strlen(".debug_")) != 0 ||
-            elf_compress(section, 0, 0) >= 0)
+            !(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
             continue;
 
         const char *cause = elf_errmsg(-1);

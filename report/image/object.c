@@ -125,6 +125,15 @@ static Elf_Scn *find_section(const struct object *object, uint32_t type, GElf_Sh
     return NULL;
 }
 
+const char *object_section_name(const struct object *object, Elf_Scn *section, GElf_Shdr *header)
+{
+    size_t names;
+
+    if (elf_getshdrstrndx(object->elf, &names) != 0 || !gelf_getshdr(section, header))
+        return NULL;
+    return elf_strptr(object->elf, names, header->sh_name);
+}
+
 static void read_segments(struct object *object)
 {
     GElf_Phdr segment;

@@ -5,7 +5,7 @@
 #include "report/base/text_map.h"
 #include "report/image/image.h"
 
-#include <libelf.h>
+#include <gelf.h>
 
 struct object {
     char *path;
@@ -40,6 +40,9 @@ void object_close(struct object *object);
 
 /* Whether this is the file that a profile describes. */
 enum object_match object_match(const struct object *object, const struct profile_image *image);
+
+/* Fills `header` and gives the section's name, or NULL if either cannot be read. */
+const char *object_section_name(const struct object *object, Elf_Scn *section, GElf_Shdr *header);
 
 /* Appends the code symbols of `object`, which is `program` or its debug file. */
 void object_read_symbols(struct object *object, const struct object *program,

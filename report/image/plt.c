@@ -40,14 +40,10 @@ static void find_stubs(const struct image_code *code, const struct code_range *s
 
 static void find_all_stubs(const struct object *object, struct stubs *stubs)
 {
-    size_t names;
     GElf_Shdr header;
 
-    if (elf_getshdrstrndx(object->elf, &names) != 0)
-        return;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(object->elf, names, header.sh_name) : NULL;
+        const char *name = object_section_name(object, section, &header);
 
         if (!name || (strncmp(name, ".plt", strlen(".plt")) != 0 && strcmp(name, ".iplt") != 0))
             continue;
