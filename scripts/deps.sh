@@ -18,7 +18,7 @@ lint=("${real_programs[@]}" clang clang-format clang-tidy shellcheck eslint node
     libcmocka-dev libopenmpi-dev libomp-dev pkg-config python3-dev gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross)
 bench=("${real_programs[@]}" "${browser[@]}" jq uftrace valgrind 'linux-perf|linux-tools-generic'
-    google-perftools libgoogle-perftools-dev)
+    google-perftools libgoogle-perftools-dev strace)
 
 wanted=("${build[@]}")
 for goal in "${@:-check}"; do
