@@ -1,6 +1,6 @@
-/* The one file that uses libbfd. libbfd recognizes the file and gives its sections, build ID,
- * debug link and nm classes; the ELF fields that its public interface hides (a symbol's size and
- * type, the machine) come from libelf, which maps the file for both. */
+/* The one file that uses libbfd. libbfd recognizes the file and gives its sections, build ID
+ * and nm classes; the ELF fields that its public interface hides (a symbol's size and type, the
+ * machine) come from libelf, which maps the file for both. */
 #include "report/image/object.h"
 
 #include "gmonfmt/cursor.h"
@@ -9,6 +9,7 @@
 
 #define PACKAGE "gprofx" /* bfd.h insists on one */
 #include <bfd.h>
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -152,7 +153,6 @@ static bool describe(struct object *object)
 {
     GElf_Ehdr header;
     GElf_Shdr symtab;
-    unsigned long crc = 0;
     bfd *file = gelf_getehdr(object->elf, &header) ? open_bfd(object) : NULL;
 
     if (!file)
@@ -163,8 +163,7 @@ static bool describe(struct object *object)
     read_sections(object, file);
     if (file->build_id)
         object->build_id = hex_encode(file->build_id->data, file->build_id->size);
-    object->debug_link = bfd_get_debug_link_info(file, &crc);
-    object->debug_link_crc = crc;
+    object->debug_link = dwelf_elf_gnu_debuglink(object->elf, &object->debug_link_crc);
     read_segments(object);
     object->has_symtab = find_section(object, SHT_SYMTAB, &symtab) != NULL;
     bfd_close(file);
@@ -212,7 +211,6 @@ void object_close(struct object *object)
     elf_end(object->elf);
     splay_tree_delete(object->names);
     free((void *)object->code.sections);
-    free(object->debug_link);
     free(object->build_id);
     free(object->path);
     free(object);

@@ -11,7 +11,7 @@ struct object {
     char *path;
     uint64_t size, mtime_ns;
     char *build_id;   /* lower-case hex, or NULL */
-    char *debug_link; /* the name of its separate debug file, or NULL */
+    const char *debug_link; /* the name of its separate debug file, or NULL */
     uint32_t debug_link_crc;
     uint64_t base;     /* the lowest address that is loaded */
     uint64_t tls_size; /* with room to align it */
