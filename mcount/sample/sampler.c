@@ -6,6 +6,7 @@
 #include "mcount/base/lock.h"
 #include "mcount/gate.h"
 #include "mcount/image/segments.h"
+#include "mcount/sample/samples.h"
 #include "mcount/sample/tree.h"
 #include "mcount/settings.h"
 #include "mcount/store/recording.h"
@@ -62,7 +63,7 @@ static void record(struct sampler *sampler, uint32_t node, uint64_t ns, uint64_t
 {
     struct gmonfmt_thread *thread = sampler->account.record;
 
-    if (thread && tree_add_sample(sampler->account.number, node, ns, hits)) {
+    if (thread && samples_add(sampler->account.number, node, ns, hits)) {
         thread->sampled_ns += ns;
         thread->hits += hits;
         recording_add_sampled(ns);
@@ -124,5 +125,6 @@ void sampler_forget(void)
     memset(owed_by_routine, 0, sizeof owed_by_routine);
     withheld_ns = 0;
     ledger_forget();
+    samples_forget();
     tree_forget();
 }

@@ -1,4 +1,4 @@
-/* Interns nodes and samples in the arena, so that the profile grows with distinct paths only. */
+/* Interns nodes in the arena, so that the profile grows with distinct paths only. */
 #include "mcount/sample/tree.h"
 
 #include "mcount/image/registry.h"
@@ -6,8 +6,7 @@
 #include "mcount/store/arena.h"
 
 static struct {
-    struct map nodes;   /* to a number */
-    struct map samples; /* to a record */
+    struct map nodes; /* to a number */
     uint32_t count;
 } tree;
 
@@ -47,24 +46,6 @@ uint32_t tree_add_stack(const struct stack *stack)
 uint32_t tree_overhead(void)
 {
     return intern(GMONFMT_PARENT_NONE, registry_place((uintptr_t)runtime_code_start, NULL), true);
-}
-
-bool tree_add_sample(uint32_t thread, uint32_t node, uint64_t ns, uint64_t hits)
-{
-    struct gmonfmt_sample empty = {.thread = thread, .node = node};
-    uint64_t *record = node ? map_at(&tree.samples, (struct map_key){node, thread, 0}) : NULL;
-
-    if (record && !*record)
-        *record = (uintptr_t)arena_append(
-            &(struct gmonfmt_body){GMONFMT_SAMPLES, {{&empty, sizeof empty}}});
-    if (!record || !*record)
-        return false;
-
-    struct gmonfmt_sample *sample = (struct gmonfmt_sample *)*record;
-
-    sample->ns += ns;
-    sample->hits += hits;
-    return true;
 }
 
 void tree_forget(void)

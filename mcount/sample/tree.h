@@ -1,4 +1,4 @@
-/* The tree of stacks that all threads share, and the samples on it.
+/* The tree of stacks that all threads share.
  * Call with the lock held and the recording open. A node's number is 0 if memory ran out. */
 #ifndef MCOUNT_SAMPLE_TREE_H
 #define MCOUNT_SAMPLE_TREE_H
@@ -13,9 +13,6 @@ uint32_t tree_add_stack(const struct stack *stack);
 
 /* The node for time spent in the runtime. */
 uint32_t tree_overhead(void);
-
-/* False if memory ran out. */
-bool tree_add_sample(uint32_t thread, uint32_t node, uint64_t ns, uint64_t hits);
 
 /* In a forked child. */
 void tree_forget(void);
