@@ -1,33 +1,19 @@
-/* The functions of libc's that we stand in front of. dlopen is not among them: it looks at its
- * caller to find RUNPATH and $ORIGIN. */
+/* The functions of libc's for threads and signals that we stand in front of. */
 #include "mcount/exports.h"
 #include "mcount/process.h"
 #include "mcount/wrap/real.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <threads.h>
 #include <time.h>
 
-/* One archive serves static and dynamic links, and dlsym does not work in a static one. There
- * these inner names of libc's are defined, and in a dynamic link they are null. */
-#ifdef GMONX_SHARED
-#define INNER(name) NULL
-#else
-#if __GLIBC_PREREQ(2, 34)
-extern char inner_pthread_create[] __asm__("__pthread_create") __attribute__((weak));
-#else
-extern char inner_pthread_create[] __asm__("__pthread_create_2_1") __attribute__((weak));
-#endif
-extern char inner_dlclose[] __asm__("__dlclose") __attribute__((weak));
-#define INNER(name) inner_##name
-
+#ifndef GMONX_SHARED
 /* A weak reference pulls nothing out of libc.a, but this function needs pthread_create. */
 static __attribute__((used)) __typeof__(timer_create) *const pull_in_threads = timer_create;
 #endif
 
 static struct {
-    void *pthread_create, *dlclose;
+    void *pthread_create;
 } real;
 
 /* Done early, because dlsym takes the loader's lock and pthread_create must not. */
@@ -35,25 +21,9 @@ static __attribute__((constructor(101))) void find_real_functions(void)
 {
     if (real.pthread_create)
         return;
-    real.dlclose = INNER(pthread_create) ? INNER(dlclose) : real_function("dlclose");
     real.pthread_create =
         INNER(pthread_create) ? INNER(pthread_create) : real_function("pthread_create");
 }
-
-static int close_library(void *handle)
-{
-    const struct runtime_calls *runtime = process_calls();
-
-    find_real_functions();
-    runtime->announce(IMAGES_UNLOAD_BEGINS);
-
-    int result = real.dlclose ? ((__typeof__(dlclose) *)real.dlclose)(handle) : -1;
-
-    runtime->announce(IMAGES_UNLOAD_ENDS);
-    return result;
-}
-EXPORT_OVER_LIBC(dlclose, close_library);
-EXPORT_AS_LIBC(dlclose, merged, close_library, "GLIBC_2.34");
 
 static int create_thread(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
                          void *argument)

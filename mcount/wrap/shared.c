@@ -12,7 +12,6 @@
 typedef int executor(const char *file, char *const *arguments, char *const *environment);
 
 static struct {
-    void (*finalize)(void *handle);
     executor *execve, *execvpe;
     __typeof__(execv) *execv, *execvp;
 } real;
@@ -20,23 +19,13 @@ static struct {
 /* Done early, because a forked child may not take the loader's lock. */
 static __attribute__((constructor(101))) void find_real_functions(void)
 {
-    if (real.finalize)
+    if (real.execvp)
         return;
     real.execve = real_function("execve");
     real.execvpe = real_function("execvpe");
     real.execv = real_function("execv");
     real.execvp = real_function("execvp");
-    real.finalize = real_function("__cxa_finalize");
 }
-
-/* Every library calls this as it goes, so it tells of unloads that bypass dlclose's wrapper. */
-static void finalize_library(void *handle)
-{
-    find_real_functions();
-    real.finalize(handle);
-    process_calls()->announce(IMAGES_CHANGED);
-}
-EXPORT_OVER_LIBC(__cxa_finalize, finalize_library);
 
 static void prepare_exec(void)
 {
