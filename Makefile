@@ -33,10 +33,12 @@ all: runtime reporter manual
 
 REPORTER_SOURCES := $(wildcard gmonfmt/*.c report/*.c report/*/*.c compat/gprof/*.c)
 REPORTER_OBJECTS := $(REPORTER_SOURCES:%.c=$(BUILD)/obj/reporter/%.o)
-REPORTER_FLAGS := $(BASE_FLAGS) -DGPROFX_VERSION='"$(VERSION)"'
+# Debian keeps libiberty's headers in a folder. Fedora has two of them, beside all other headers.
+IBERTY_FLAGS := -idirafter $(shell $(CC) -print-sysroot 2>/dev/null)/usr/include/libiberty
+REPORTER_FLAGS := $(BASE_FLAGS) $(IBERTY_FLAGS) -DGPROFX_VERSION='"$(VERSION)"'
 # libbfd's ABI changes with each release, so it is linked statically, with what it needs.
 REPORTER_LIBS := -l:libbfd.a $(if $(wildcard $(shell $(CC) -print-file-name=libsframe.a)),-l:libsframe.a) \
-	-liberty -ldw -lelf -ljansson -lzstd -lz -lm -ldl
+	-liberty -ldw -lelf -lzstd -lz -lm -ldl
 
 reporter: $(BUILD)/bin/gprofx
 
@@ -217,7 +219,7 @@ stress: all
 
 .PHONY: lint typecheck
 lint:
-	@C_FLAGS="$(BASE_FLAGS) -Imcount -DGPROFX_VERSION=\"$(VERSION)\"" RUNTIME_FLAGS="$(RUNTIME_FLAGS)" \
+	@C_FLAGS="$(BASE_FLAGS) $(IBERTY_FLAGS) -Imcount -DGPROFX_VERSION=\"$(VERSION)\"" RUNTIME_FLAGS="$(RUNTIME_FLAGS)" \
 		scripts/lint.sh $(FILES)
 
 # Only here is a warning an error, so that a newer compiler cannot break a user's build.

@@ -4,15 +4,16 @@
 # goal, those of `make check`. On other systems it lists them. "a|b" is b where a is unknown.
 set -euo pipefail
 
-build=(gcc libc6-dev binutils binutils-dev libiberty-dev libdw-dev libelf-dev libjansson-dev
-    libzstd-dev zlib1g-dev scdoc)
+build=(gcc libc6-dev binutils binutils-dev libiberty-dev libdw-dev libelf-dev libzstd-dev
+    zlib1g-dev scdoc)
 sanitizers=(clang 'libclang-rt-dev|libclang-common-14-dev' llvm libcmocka-dev)
 real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev)
 browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
 check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
     bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace valgrind golang-go graphviz
     openmpi-bin libopenmpi-dev pkg-config cmake meson ninja-build python3-dev python3-setuptools
-    bash-completion qemu-user {gcc,g++}-aarch64-linux-gnu libc6-dev-arm64-cross
+    bash-completion mold autoconf automake libtool
+    qemu-user {gcc,g++}-aarch64-linux-gnu libc6-dev-arm64-cross
     binutils-{arm-linux-gnueabihf,{i686,mips,powerpc,powerpc64,riscv64,s390x}-linux-gnu})
 lint=("${real_programs[@]}" clang clang-format clang-tidy shellcheck eslint node-typescript
     libcmocka-dev libopenmpi-dev libomp-dev pkg-config python3-dev gcc-aarch64-linux-gnu

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1 /* else libiberty.h redeclares it */
-#include <libiberty/libiberty.h>
+#include <libiberty.h>
 
 /* Makes room for one more element after `count`, and zeroes it. */
 static inline void *array_make_room(void *items, size_t count, size_t *capacity, size_t size)

@@ -1,6 +1,6 @@
 /* Numbers pairs of indexes from 0, in order of first appearance.
  *
- * It takes 16 to 32 bytes a pair and allocates nothing for each, where libiberty's table would
+ * It takes 16 to 32 bytes a pair and allocates nothing for each, where number_map would
  * need a heap object for every arc and frame. */
 #ifndef REPORT_BASE_PAIR_MAP_H
 #define REPORT_BASE_PAIR_MAP_H

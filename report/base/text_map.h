@@ -8,7 +8,19 @@
 
 #include <libiberty/splay-tree.h>
 
-/* Free it with splay_tree_delete. */
+#define text_map splay_tree_s
+#define text_entry splay_tree_node_s
+#define text_map_free splay_tree_delete
+
+static inline uint64_t text_hash(const char *text)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
 static inline splay_tree text_map_create(void)
 {
     return splay_tree_new(splay_tree_compare_strings, splay_tree_delete_pointers, NULL);

@@ -8,10 +8,9 @@
  * A function is NAME[@IMAGE][#TAG], where the tag tells namesakes apart and the image is /bin/app
  * unless given. In a name, %XX stands for a byte. A script starts with a process and a thread. */
 #include "gmonfmt/writer.h"
-#include "report/base/array.h"
+#include "report/base/text_map.h"
 
 #include <elf.h>
-#include <libiberty/splay-tree.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -27,7 +26,7 @@ struct place {
 
 struct script {
     struct gmonfmt_writer writer;
-    splay_tree images, functions; /* from text to a number, and to a place */
+    struct text_map *images, *functions; /* from text to a number, and to a place */
     struct gmonfmt_process *processes;
     struct gmonfmt_thread *threads;
     struct gmonfmt_sample *samples;
@@ -62,7 +61,7 @@ static void write_record(struct script *script, struct gmonfmt_body body)
 
 static uint32_t find_image(struct script *script, const char *path)
 {
-    splay_tree_node known = splay_tree_lookup(script->images, (splay_tree_key)path);
+    const struct text_entry *known = text_map_find(script->images, path);
     struct gmonfmt_image image = {
         .kind = script->image_count ? GMONFMT_IMAGE_LIBRARY : GMONFMT_IMAGE_EXECUTABLE,
         .flags = GMONFMT_IMAGE_NAMED,
@@ -71,19 +70,19 @@ static uint32_t find_image(struct script *script, const char *path)
     if (known)
         return known->value;
     write_record(script, gmonfmt_image_body(&image, NULL, path));
-    splay_tree_insert(script->images, (splay_tree_key)xstrdup(path), ++script->image_count);
+    text_map_add(script->images, path, ++script->image_count);
     return script->image_count;
 }
 
 static struct place find_function(struct script *script, char *text)
 {
-    splay_tree_node known = splay_tree_lookup(script->functions, (splay_tree_key)text);
+    const struct text_entry *known = text_map_find(script->functions, text);
 
     if (known)
         return *(struct place *)known->value;
 
     struct place *place = XNEW(struct place);
-    splay_tree_insert(script->functions, (splay_tree_key)xstrdup(text), (splay_tree_value)place);
+    text_map_add(script->functions, text, (uintptr_t)place);
     text = strsep(&text, "#");
 
     char *name = strsep(&text, "@");
@@ -175,8 +174,8 @@ int main(void)
     char *line = NULL;
     size_t capacity = 0;
 
-    script.images = splay_tree_new(splay_tree_compare_strings, NULL, NULL);
-    script.functions = splay_tree_new(splay_tree_compare_strings, NULL, NULL);
+    script.images = text_map_create();
+    script.functions = text_map_create();
     gmonfmt_writer_begin(&script.writer, STDOUT_FILENO, EM_X86_64, sizeof(uint64_t));
     find_image(&script, EXECUTABLE);
     while (getline(&line, &capacity, stdin) > 0)

@@ -74,5 +74,5 @@ setup() {
     ln -s "$(command -v sort)" bin/
     run -0 env PATH="$PWD/bin" "$ROOT/scripts/deps.sh" all
     contains "$output" "not Debian or Ubuntu"
-    contains "$output" libjansson-dev
+    contains "$output" libdw-dev
 }
