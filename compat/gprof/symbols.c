@@ -3,8 +3,8 @@
 
 #include "report/base/array.h"
 
+#include <ctype.h>
 #include <elf.h>
-#include <libiberty/safe-ctype.h>
 #include <sys/param.h>
 
 enum name_verdict {
@@ -35,7 +35,7 @@ static enum name_verdict judge_name(const char *name)
     while (*at) {
         const char *digits = skip_prefix(at, ".clone.") ?: skip_prefix(at, ".constprop.") ?: at + 1;
 
-        for (at = digits; ISDIGIT(*at); at++)
+        for (at = digits; isdigit((unsigned char)*at); at++)
             ;
         if (*at && (*at != '.' || at == digits))
             return NAME_REFUSED;

@@ -3,7 +3,7 @@
 
 #include "report/base/array.h"
 
-#include <libiberty/demangle.h>
+#include <demangle.h>
 #include <math.h>
 #include <stddef.h>
 

@@ -6,7 +6,7 @@
 #include "report/graph/code_map.h"
 #include "report/graph/policy.h"
 
-#include <libiberty/demangle.h>
+#include <demangle.h>
 
 struct name {
     char *name, *label;

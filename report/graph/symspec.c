@@ -5,7 +5,7 @@
 #include "report/base/array.h"
 #include "report/graph/policy.h"
 
-#include <libiberty/safe-ctype.h>
+#include <ctype.h>
 
 static char *copy_unless_empty(const char *text, size_t length)
 {
@@ -35,7 +35,7 @@ static char *image_mark(char *text)
 
 static void parse_function_or_line(struct symspec *spec, const char *text)
 {
-    if (ISDIGIT(*text)) {
+    if (isdigit((unsigned char)*text)) {
         unsigned long line = strtoul(text, NULL, 10);
 
         spec->line = line < UINT32_MAX ? (uint32_t)line : UINT32_MAX;

@@ -1,4 +1,4 @@
-/* Streams the graph, one row to a line. A tree of jansson's objects would take ten times the
+/* Streams the graph, one row to a line. A tree of a library's objects would take ten times the
  * graph's memory, and could not hold a count above 2^63. */
 #include "report/json/json.h"
 

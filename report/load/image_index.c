@@ -14,7 +14,7 @@ struct image_link {
 
 struct image_index {
     struct profile *profile;
-    splay_tree by_path, by_build_id;
+    struct text_map *by_path, *by_build_id;
     struct image_link *links; /* parallel to profile->images */
     size_t image_capacity, link_count, link_capacity;
     size_t file;
@@ -32,8 +32,8 @@ struct image_index *image_index_create(struct profile *profile)
 
 void image_index_free(struct image_index *index)
 {
-    splay_tree_delete(index->by_path);
-    splay_tree_delete(index->by_build_id);
+    text_map_free(index->by_path);
+    text_map_free(index->by_build_id);
     free(index->links);
     free(index);
 }
@@ -52,7 +52,7 @@ char *image_key(const struct profile_image *image)
 static uint32_t find_by_path(struct image_index *index, const struct profile_image *image)
 {
     char *key = image_key(image);
-    splay_tree_node node = text_map_find(index->by_path, key);
+    struct text_entry *node = text_map_find(index->by_path, key);
 
     free(key);
     return node ? node->value : NO_INDEX;
@@ -61,9 +61,9 @@ static uint32_t find_by_path(struct image_index *index, const struct profile_ima
 /* Among several copies, one of the same file name is the likeliest to play the same part. */
 static uint32_t find_copy(struct image_index *index, const struct profile_image *image)
 {
-    splay_tree_node first = image->build_id && profile_image_has_file(image)
-                                ? text_map_find(index->by_build_id, image->build_id)
-                                : NULL;
+    struct text_entry *first = image->build_id && profile_image_has_file(image)
+                                   ? text_map_find(index->by_build_id, image->build_id)
+                                   : NULL;
     uint32_t found = NO_INDEX;
 
     for (uint32_t i = first ? first->value : NO_INDEX; i != NO_INDEX;
@@ -104,7 +104,7 @@ static uint32_t append(struct image_index *index, const struct profile_image *im
     free(key);
     link->next_copy = NO_INDEX;
     if (image->build_id && profile_image_has_file(image)) {
-        splay_tree_node first = text_map_add(index->by_build_id, image->build_id, NO_INDEX);
+        struct text_entry *first = text_map_add(index->by_build_id, image->build_id, NO_INDEX);
 
         link->next_copy = first->value;
         first->value = number;

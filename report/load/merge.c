@@ -2,12 +2,10 @@
  * here or in a later stage, can overflow. */
 #include "report/load/merge.h"
 
-#include "report/base/array.h"
 #include "report/base/hex.h"
 #include "report/base/pair_map.h"
+#include "report/base/text_map.h"
 #include "report/load/image_index.h"
-
-#include <libiberty/hashtab.h>
 
 struct merged_image {
     struct pair_map symbols;
@@ -97,7 +95,7 @@ static void add_symbol(struct merger *merger, uint32_t number,
     struct profile_image *image = &merger->profile->images[number];
     struct merged_image *merged = &merger->images[number];
     const struct gmonfmt_symbol *symbol = &entry->record;
-    uint64_t hash = mix(mix(mix(0, symbol->address), symbol->unit), htab_hash_string(entry->name));
+    uint64_t hash = mix(mix(mix(0, symbol->address), symbol->unit), text_hash(entry->name));
 
     for (uint32_t i; (i = next_candidate(&merged->symbols, &hash)) < image->symbol_count;)
         if (image->symbols[i].address == symbol->address &&

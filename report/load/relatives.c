@@ -1,6 +1,7 @@
 /* A process is known by its key and a run by its ID, never by a file's name. */
 #include "report/load/relatives.h"
 
+#include "report/base/number_map.h"
 #include "report/base/text_map.h"
 
 #include <inttypes.h>
@@ -45,7 +46,7 @@ static bool has_other_than_sums(const struct input_list *inputs)
 }
 
 static bool is_covered(const struct input_list *inputs, const struct input *input,
-                       splay_tree latest, struct diagnostics *diagnostics)
+                       struct text_map *latest, struct diagnostics *diagnostics)
 {
     if (!input->from_folder)
         return false;
@@ -67,14 +68,14 @@ static bool is_covered(const struct input_list *inputs, const struct input *inpu
 
 void drop_covered_inputs(struct input_list *inputs, struct diagnostics *diagnostics)
 {
-    splay_tree latest = text_map_create();
+    struct text_map *latest = text_map_create();
     bool *covered = XNEWVEC(bool, inputs->count);
     size_t kept = 0;
 
     for (size_t i = 0; i < inputs->count; i++) {
         if (!inputs->items[i].process_key)
             continue;
-        splay_tree_node node = text_map_add(latest, inputs->items[i].process_key, i);
+        struct text_entry *node = text_map_add(latest, inputs->items[i].process_key, i);
         if (is_later(&inputs->items[i], &inputs->items[node->value]))
             node->value = i;
     }
@@ -87,13 +88,14 @@ void drop_covered_inputs(struct input_list *inputs, struct diagnostics *diagnost
             inputs->items[kept++] = inputs->items[i];
     inputs->count = kept;
     free(covered);
-    splay_tree_delete(latest);
+    text_map_free(latest);
 }
 
 /* Gives the keys of the profile's processes. */
-static splay_tree warn_of_repeats(const struct profile *profile, struct diagnostics *diagnostics)
+static struct text_map *warn_of_repeats(const struct profile *profile,
+                                        struct diagnostics *diagnostics)
 {
-    splay_tree keys = text_map_create();
+    struct text_map *keys = text_map_create();
     const struct profile_process *first = NULL, *again = NULL;
     size_t repeats = 0;
 
@@ -126,8 +128,8 @@ static bool is_of_loaded_run(const struct profile *profile, uint64_t run)
     return false;
 }
 
-static bool warn_of_siblings_in(const char *folder, const struct profile *profile, splay_tree keys,
-                                struct diagnostics *diagnostics)
+static bool warn_of_siblings_in(const char *folder, const struct profile *profile,
+                                struct text_map *keys, struct diagnostics *diagnostics)
 {
     struct input_list neighbours = {0};
     const char *example = NULL;
@@ -156,9 +158,9 @@ static bool warn_of_siblings_in(const char *folder, const struct profile *profil
 }
 
 static bool warn_of_siblings(const struct profile *profile, const struct input_list *inputs,
-                             splay_tree keys, struct diagnostics *diagnostics)
+                             struct text_map *keys, struct diagnostics *diagnostics)
 {
-    splay_tree searched = text_map_create();
+    struct text_map *searched = text_map_create();
     bool warned = false;
 
     for (size_t i = 0; i < inputs->count; i++) {
@@ -171,14 +173,14 @@ static bool warn_of_siblings(const struct profile *profile, const struct input_l
             warned |= warn_of_siblings_in(folder, profile, keys, diagnostics);
         free(path);
     }
-    splay_tree_delete(searched);
+    text_map_free(searched);
     return warned;
 }
 
 /* Ranks on other hosts may have written to folders that cannot be seen from here. */
 static void warn_of_ranks(const struct profile *profile, struct diagnostics *diagnostics)
 {
-    splay_tree seen = splay_tree_new(splay_tree_compare_ints, NULL, NULL);
+    struct number_map seen = {0};
     uint32_t present = 0, expected = 0;
 
     for (size_t i = 0; i < profile->process_count; i++) {
@@ -187,23 +189,23 @@ static void warn_of_ranks(const struct profile *profile, struct diagnostics *dia
         if (process->rank < 0)
             continue;
         expected = process->ranks > expected ? process->ranks : expected;
-        present += !splay_tree_lookup(seen, process->rank);
-        splay_tree_insert(seen, process->rank, 0);
+        present += !number_map_find(&seen, process->rank);
+        number_map_add(&seen, process->rank, 0);
     }
     if (present < expected)
         warning(diagnostics,
                 "the profiles cover %" PRIu32 " of the job's %" PRIu32
                 " ranks; the others were left out",
                 present, expected);
-    splay_tree_delete(seen);
+    number_map_free(&seen);
 }
 
 void warn_of_relatives(const struct profile *profile, const struct input_list *inputs,
                        struct diagnostics *diagnostics)
 {
-    splay_tree keys = warn_of_repeats(profile, diagnostics);
+    struct text_map *keys = warn_of_repeats(profile, diagnostics);
 
     if (!warn_of_siblings(profile, inputs, keys, diagnostics))
         warn_of_ranks(profile, diagnostics);
-    splay_tree_delete(keys);
+    text_map_free(keys);
 }

@@ -16,7 +16,6 @@ struct names *names_create(struct image *image)
     spans_by_size(image, &(struct span_options){0}, &names->list);
     spans_fill_gaps(&names->list);
     names->wanted = XCNEWVEC(bool, names->list.count);
-    names->positions = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
     return names;
 }
 
@@ -26,7 +25,7 @@ void names_free(struct names *names)
         return;
     free(names->list.spans);
     free(names->wanted);
-    splay_tree_delete(names->positions);
+    free(names->positions);
     free(names);
 }
 
@@ -55,7 +54,7 @@ void names_want(struct names *names, uint64_t address)
 
 void names_want_position(struct names *names, uint64_t address)
 {
-    splay_tree_insert(names->positions, address, 0);
+    *ARRAY_PUSH(names->positions, names->position_count, names->position_capacity) = address;
 }
 
 static void write_symbol(struct gmonfmt_writer *writer, struct gmonfmt_symbol symbol,
@@ -111,6 +110,11 @@ static void write_span(const struct names *names, size_t index, struct gmonfmt_w
     free(name);
 }
 
+static int compare_addresses(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 void names_write(struct names *names, struct gmonfmt_writer *writer, uint32_t image_number,
                  bool with_lines)
 {
@@ -119,11 +123,13 @@ void names_write(struct names *names, struct gmonfmt_writer *writer, uint32_t im
             write_span(names, i, writer, image_number, with_lines);
         names->wanted[i] = false;
     }
-    for (splay_tree_node next; (next = splay_tree_min(names->positions));) {
-        if (with_lines)
-            write_position(names->image, next->key, writer, image_number);
-        splay_tree_remove(names->positions, next->key);
+    if (with_lines && names->position_count > 0) {
+        qsort(names->positions, names->position_count, sizeof *names->positions, compare_addresses);
+        for (size_t i = 0; i < names->position_count; i++)
+            if (i == 0 || names->positions[i] != names->positions[i - 1])
+                write_position(names->image, names->positions[i], writer, image_number);
     }
+    names->position_count = 0;
 }
 
 /* Rounds the running sum and not each share, so that the total is kept. */

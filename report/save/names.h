@@ -3,14 +3,14 @@
 #define REPORT_SAVE_NAMES_H
 
 #include "gmonfmt/writer.h"
-#include "report/base/text_map.h"
 #include "report/graph/span.h"
 
 struct names {
     struct image *image;
     struct span_list list; /* covers every address */
     bool *wanted;          /* parallel to the spans */
-    splay_tree positions;  /* the addresses whose source lines are wanted */
+    uint64_t *positions;   /* the addresses whose source lines are wanted, with repeats */
+    size_t position_count, position_capacity;
 };
 
 /* A share of the samples of classic histograms. */

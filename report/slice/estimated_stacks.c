@@ -3,8 +3,8 @@
 #include "report/slice/estimated_stacks.h"
 
 #include "report/base/array.h"
+#include "report/base/heap.h"
 
-#include <libiberty/fibheap.h>
 #include <math.h>
 
 /* The paths of a graph can be exponentially many. These bound the tree, and the work. */
@@ -34,13 +34,13 @@ static const struct arc *outgoing_arc(const struct graph *graph, uint32_t index)
     return &graph->arcs[graph->outgoing.arcs[index]];
 }
 
-static void offer(fibheap_t candidates, const struct unrolling *unrolling, uint32_t function)
+static void offer(struct heap *candidates, const struct unrolling *unrolling, uint32_t function)
 {
-    struct function *offered = &unrolling->graph->functions[function];
+    const struct function *offered = &unrolling->graph->functions[function];
     double calls = (double)function_outside_calls(offered);
     double waiting = calls - (double)unrolling->forward_calls[function];
 
-    fibheap_insert(candidates, waiting > 0 ? lround(ceil(1e9 * waiting / calls)) : 0, offered);
+    heap_push(candidates, waiting > 0 ? lround(ceil(1e9 * waiting / calls)) : 0, function);
 }
 
 /* A function comes after all its callers outside its cycle. Inside one, the next is the member that
@@ -49,17 +49,15 @@ static void order_functions(struct unrolling *unrolling)
 {
     const struct graph *graph = unrolling->graph;
     uint32_t *callers_to_come = XCNEWVEC(uint32_t, graph->function_count);
-    fibheap_t candidates = fibheap_new();
+    struct heap candidates = {0};
     uint32_t placed = 0;
 
     for (size_t i = 0; i < graph->arc_count; i++)
         callers_to_come[graph->arcs[i].callee] += !arc_is_recursive(graph, &graph->arcs[i]);
     for (uint32_t i = 0; i < graph->function_count; i++)
         if (!callers_to_come[i])
-            offer(candidates, unrolling, i);
-    for (const struct function *next; (next = fibheap_extract_min(candidates));) {
-        uint32_t caller = next - graph->functions;
-
+            offer(&candidates, unrolling, i);
+    for (uint32_t caller; heap_pop(&candidates, &caller);) {
         if (unrolling->position[caller])
             continue;
         unrolling->order[placed++] = caller;
@@ -73,10 +71,10 @@ static void order_functions(struct unrolling *unrolling)
             unrolling->forward_calls[arc->callee] += arc->calls;
             callers_to_come[arc->callee] -= !arc_is_recursive(graph, arc);
             if (!callers_to_come[arc->callee])
-                offer(candidates, unrolling, arc->callee);
+                offer(&candidates, unrolling, arc->callee);
         }
     }
-    fibheap_delete(candidates);
+    free(candidates.items);
     free(callers_to_come);
 }
 

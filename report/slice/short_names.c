@@ -5,7 +5,7 @@
 #include "report/base/array.h"
 #include "report/slice/distinct.h"
 
-#include <libiberty/demangle.h>
+#include <demangle.h>
 #include <limits.h>
 #include <stdio.h>
 

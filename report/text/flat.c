@@ -2,7 +2,7 @@
 #include "report/base/array.h"
 #include "report/text/listing.h"
 
-#include <libiberty/safe-ctype.h>
+#include <ctype.h>
 #include <math.h>
 
 struct row {
@@ -97,7 +97,7 @@ static void print_heading(const struct listing *listing, double total, struct pr
     char *unit = listing_unit(listing), per_call[] = "?s/call";
 
     per_call[0] = prefix.letter;
-    if (profile->histogram_count && ISPRINT(profile->histograms[0].abbreviation))
+    if (profile->histogram_count && isprint((unsigned char)profile->histograms[0].abbreviation))
         per_call[1] = profile->histograms[0].abbreviation;
     if (listing->options->traditional)
         listing_print_granularity(listing, total, unit);

@@ -5,8 +5,8 @@
 #include "report/base/text_file.h"
 #include "report/graph/policy.h"
 
+#include <ctype.h>
 #include <errno.h>
-#include <libiberty/safe-ctype.h>
 
 struct entry {
     const char *object_name, *symbol;
@@ -27,9 +27,9 @@ static char *take_last_word(char *text)
 {
     char *end = text + strlen(text), *word;
 
-    while (end > text && ISBLANK(end[-1]))
+    while (end > text && isblank((unsigned char)end[-1]))
         *--end = '\0';
-    for (word = end; word > text && !ISBLANK(word[-1]); word--)
+    for (word = end; word > text && !isblank((unsigned char)word[-1]); word--)
         ;
     if (word > text)
         word[-1] = '\0';
