@@ -2,14 +2,15 @@
  * where samples fell. */
 #include "report/image/carried.h"
 
+#include "report/base/number_map.h"
 #include "report/base/text_map.h"
 
 #include <elf.h>
 
 struct carried {
     const struct profile_image *image;
-    splay_tree by_address; /* to the index of the symbol that gives its line */
-    splay_tree paths;
+    struct number_map by_address; /* to the index of the symbol that gives its line */
+    struct text_map *paths;
 };
 
 static bool is_position(const struct profile_symbol *symbol)
@@ -19,19 +20,18 @@ static bool is_position(const struct profile_symbol *symbol)
 
 struct carried *carried_open(const struct profile_image *image)
 {
-    struct carried *carried = XNEW(struct carried);
+    struct carried *carried = XCNEW(struct carried);
 
     carried->image = image;
-    carried->by_address = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
     carried->paths = text_map_create();
     for (size_t i = 0; i < image->symbol_count; i++) {
         const struct profile_symbol *symbol = &image->symbols[i];
         bool gives_line = is_position(symbol)
                               ? symbol->unit == 0
-                              : !splay_tree_lookup(carried->by_address, symbol->address);
+                              : !number_map_find(&carried->by_address, symbol->address);
 
         if (symbol->file && gives_line)
-            splay_tree_insert(carried->by_address, symbol->address, i);
+            number_map_add(&carried->by_address, symbol->address, i)->value = i;
     }
     return carried;
 }
@@ -40,8 +40,8 @@ void carried_close(struct carried *carried)
 {
     if (!carried)
         return;
-    splay_tree_delete(carried->by_address);
-    splay_tree_delete(carried->paths);
+    number_map_free(&carried->by_address);
+    text_map_free(carried->paths);
     free(carried);
 }
 
@@ -78,7 +78,7 @@ static struct source_line source_of(struct carried *carried, const struct profil
 
 bool carried_line_at(struct carried *carried, uint64_t address, struct source_line *source)
 {
-    splay_tree_node node = splay_tree_lookup(carried->by_address, address);
+    const struct number_entry *node = number_map_find(&carried->by_address, address);
 
     *source =
         node ? source_of(carried, &carried->image->symbols[node->value]) : (struct source_line){0};
@@ -87,7 +87,7 @@ bool carried_line_at(struct carried *carried, uint64_t address, struct source_li
 
 struct inlined_call *carried_inlined_at(struct carried *carried, uint64_t address, size_t *count)
 {
-    splay_tree_node node = splay_tree_lookup(carried->by_address, address);
+    const struct number_entry *node = number_map_find(&carried->by_address, address);
     struct inlined_call *chain = NULL;
     size_t capacity = 0;
 

@@ -26,7 +26,7 @@ struct image_set {
     struct diagnostics *diagnostics;
     struct search *search;
     struct image *images;
-    splay_tree names; /* of the -S table's symbols */
+    struct text_map *names; /* of the -S table's symbols */
 };
 
 static const char *const hook_names[] = {"mcount", "_mcount", "__fentry__", "__gnu_mcount_nc"};
@@ -70,7 +70,7 @@ void image_set_free(struct image_set *set)
         object_close(image->debug_file);
         object_close(image->object);
     }
-    splay_tree_delete(set->names);
+    text_map_free(set->names);
     search_free(set->search);
     free(set->images);
     free(set);

@@ -2,6 +2,8 @@
  * and reads a unit's lines and inlined calls only when an address falls in it. */
 #include "report/image/lines.h"
 
+#include "report/base/number_map.h"
+
 #include "report/base/address_search.h"
 #include "report/image/machine.h"
 
@@ -42,8 +44,8 @@ struct lines {
     struct unit *units;
     size_t unit_count, unit_capacity;
     struct spans unit_spans;
-    splay_tree paths;
-    splay_tree path_by_name; /* from a file name's address within libdw to its entry in `paths` */
+    struct text_map *paths;
+    struct number_map path_by_name; /* from a name's address within libdw to its entry in `paths` */
     bool table_read;
     struct line_row *table;
     size_t row_count;
@@ -127,7 +129,6 @@ struct lines *lines_open(const struct object *object, const struct image_code *c
 
     lines->code = code;
     lines->paths = text_map_create();
-    lines->path_by_name = splay_tree_new(splay_tree_compare_pointers, NULL, NULL);
     dwarf_errno(); /* forgets an earlier error */
     lines->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
     while (lines->dwarf &&
@@ -158,8 +159,8 @@ void lines_close(struct lines *lines)
     free(lines->units);
     free(lines->unit_spans.items);
     free(lines->table);
-    splay_tree_delete(lines->path_by_name);
-    splay_tree_delete(lines->paths);
+    number_map_free(&lines->path_by_name);
+    text_map_free(lines->paths);
     dwarf_end(lines->dwarf);
     free(lines);
 }
@@ -179,14 +180,14 @@ static char *join_folder(struct unit *unit, const char *name)
 
 static const char *full_path(struct lines *lines, struct unit *unit, const char *name)
 {
-    splay_tree_node known = splay_tree_lookup(lines->path_by_name, (splay_tree_key)name);
+    const struct number_entry *known = number_map_find(&lines->path_by_name, (uintptr_t)name);
 
     if (known)
-        return (const char *)known->value;
+        return (const char *)(uintptr_t)known->value;
 
     char *joined = join_folder(unit, name);
     const char *path = text_map_intern(lines->paths, joined);
-    splay_tree_insert(lines->path_by_name, (splay_tree_key)name, (splay_tree_value)path);
+    number_map_add(&lines->path_by_name, (uintptr_t)name, (uintptr_t)path);
     free(joined);
     return path;
 }

@@ -59,7 +59,7 @@ static bool parse_line(char *line, struct symbol *symbol)
     return symbol->name[0] != '\0';
 }
 
-bool nm_table_read(const char *path, const char *classes, splay_tree names,
+bool nm_table_read(const char *path, const char *classes, struct text_map *names,
                    struct symbol_table *table, struct diagnostics *diagnostics)
 {
     struct text_file file;

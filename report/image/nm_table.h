@@ -6,7 +6,7 @@
 #include "report/image/image.h"
 
 /* Appends the symbols whose letter is among `classes`. `names` comes to own their names. */
-bool nm_table_read(const char *path, const char *classes, splay_tree names,
+bool nm_table_read(const char *path, const char *classes, struct text_map *names,
                    struct symbol_table *table, struct diagnostics *diagnostics);
 
 #endif

@@ -209,7 +209,7 @@ void object_close(struct object *object)
         free(object->bfd_lines);
     }
     elf_end(object->elf);
-    splay_tree_delete(object->names);
+    text_map_free(object->names);
     free((void *)object->code.sections);
     free(object->build_id);
     free(object->path);

@@ -10,7 +10,7 @@
 struct object {
     char *path;
     uint64_t size, mtime_ns;
-    char *build_id;   /* lower-case hex, or NULL */
+    char *build_id;         /* lower-case hex, or NULL */
     const char *debug_link; /* the name of its separate debug file, or NULL */
     uint32_t debug_link_crc;
     uint64_t base;     /* the lowest address that is loaded */
@@ -20,7 +20,7 @@ struct object {
     bool has_symtab, has_lines, has_interpreter;
     Elf *elf;
     struct bfd_lines *bfd_lines;
-    splay_tree names; /* owns the symbol names that the file does not hold */
+    struct text_map *names; /* owns the symbol names that the file does not hold */
 };
 
 enum object_match {

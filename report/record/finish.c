@@ -21,7 +21,7 @@ struct finisher {
     struct diagnostics *diagnostics;
     struct known_image *images;
     size_t image_count, image_capacity;
-    splay_tree by_key;
+    struct text_map *by_key;
     const struct profile *current;
 };
 
@@ -42,7 +42,7 @@ void finisher_free(struct finisher *finisher)
         profile_free(finisher->images[i].profile);
     }
     free(finisher->images);
-    splay_tree_delete(finisher->by_key);
+    text_map_free(finisher->by_key);
     free(finisher);
 }
 
