@@ -61,7 +61,7 @@ $(BUILD)/bin/gprofx: $(BUILD)/obj/reporter/report/main.o $(BUILD)/obj/reporter.a
 
 # --- The runtime ---
 
-RUNTIME_SOURCES := gmonfmt/crc32.c gmonfmt/writer.c $(filter-out mcount/audit.c,$(wildcard \
+RUNTIME_SOURCES := gmonfmt/crc32.c gmonfmt/launcher.c gmonfmt/writer.c $(filter-out mcount/audit.c,$(wildcard \
 	mcount/*.c mcount/*/*.c mcount/arch/$(CPU)/*.[cS] compat/glibc/*.c))
 RUNTIME_FLAGS := $(BASE_FLAGS) -Imcount/arch/$(CPU)
 # These follow CFLAGS because the runtime depends on them: it must not profile itself, its

@@ -1,7 +1,7 @@
-/* Reads our own variables, and those in which launchers describe a job. */
+/* Reads our own variables. */
 #include "mcount/settings.h"
 
-#include "mcount/base/map.h"
+#include "gmonfmt/launcher.h"
 #include "mcount/base/sys.h"
 #include "mcount/base/warn.h"
 
@@ -131,45 +131,6 @@ static const struct {
     {"GMONX_RUN", parse_run, "not a hexadecimal number"},
 };
 
-/* An MPI launcher comes before Slurm, inside whose allocation it may run. */
-static const struct {
-    const char *rank, *ranks;
-} launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"PALS_RANKID", NULL},
-    {"PMIX_RANK", NULL},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-};
-
-/* Each of these has one value throughout a job. */
-static const char *const job_names[] = {
-    "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "PMI_KVSNAME", "PALS_APID",
-    "SLURM_JOB_ID",   "SLURM_STEP_ID",
-};
-
-static void read_job(void)
-{
-    uint64_t number;
-
-    for (size_t i = 0; i < COUNT_OF(launchers) && settings.rank < 0; i++) {
-        const char *ranks = launchers[i].ranks ? secure_getenv(launchers[i].ranks) : NULL;
-
-        if (!parse_number(secure_getenv(launchers[i].rank), 10, INT32_MAX, &number))
-            continue;
-        settings.rank = (int32_t)number;
-        if (parse_number(ranks ? ranks : secure_getenv("SLURM_NTASKS"), 10, INT32_MAX, &number))
-            settings.ranks = (uint32_t)number;
-    }
-    for (size_t i = 0; i < COUNT_OF(job_names) && settings.rank >= 0; i++) {
-        const char *name = secure_getenv(job_names[i]);
-
-        if (name)
-            settings.run = hash_bytes(settings.run, name, strlen(name));
-    }
-}
-
 /* Where the dynamic loader found argc, with the arguments and the environment above it. */
 extern long *initial_stack __asm__("__libc_stack_end") __attribute__((weak));
 
@@ -194,8 +155,12 @@ void settings_read(void)
     anticipate_libc();
     settings.signal = SIGURG;
     settings.stacks = true;
-    settings.rank = -1;
-    read_job();
+
+    struct job_place place = launcher_read();
+
+    settings.rank = place.rank;
+    settings.ranks = place.ranks;
+    settings.run = place.run;
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *value = secure_getenv(variables[i].name);
 

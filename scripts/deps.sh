@@ -11,7 +11,7 @@ real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev)
 browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
 check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
     bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace valgrind golang-go graphviz
-    openmpi-bin libopenmpi-dev pkg-config cmake meson ninja-build python3-dev python3-setuptools
+    openmpi-bin mpich libopenmpi-dev pkg-config cmake meson ninja-build python3-dev python3-setuptools
     bash-completion mold autoconf automake libtool
     qemu-user {gcc,g++}-aarch64-linux-gnu libc6-dev-arm64-cross
     binutils-{arm-linux-gnueabihf,{i686,mips,powerpc,powerpc64,riscv64,s390x}-linux-gnu})
