@@ -6,10 +6,12 @@
 #ifndef GMONFMT_FORMAT_H
 #define GMONFMT_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define GMONFMT_MAGIC "gmon"
-#define GMONFMT_VERSION 2
+#define GMONFMT_VERSION 3
+#define GMONFMT_OLDEST_VERSION 2
 #define GMONFMT_ALIGN 8
 
 enum gmonfmt_byte_order {
@@ -29,7 +31,8 @@ struct gmonfmt_header {
     uint8_t pointer_size;
     uint16_t machine; /* ELF e_machine */
     uint32_t state;
-    uint64_t size; /* open: the offset after the last whole record; sealed: 0 */
+    uint64_t size;  /* open: the offset after the last whole record; sealed: 0 */
+    uint64_t needs; /* flags that a reader must understand, of which none is defined yet */
 };
 
 enum gmonfmt_tag {
@@ -49,11 +52,26 @@ struct gmonfmt_record {
     uint32_t length; /* of the whole record, these 8 bytes included */
 };
 
+/* Follows the length in every record but padding and the end. */
+struct gmonfmt_shape {
+    uint32_t size;    /* of the fixed part, or of each entry of an array */
+    uint32_t process; /* whose arcs these are; 0 if they are the whole file's */
+};
+
 enum gmonfmt_ending {
-    GMONFMT_ENDING_NONE = 0,     /* still running, killed, or left through _exit or exec */
+    GMONFMT_ENDING_NONE = 0,     /* still running, or ended without our hearing of it */
     GMONFMT_ENDING_NORMAL = 1,   /* exit, a return from main, or _mcleanup */
     GMONFMT_ENDING_SNAPSHOT = 2, /* the program asked for this profile and ran on */
+    GMONFMT_ENDING_AT_ONCE = 3,  /* _exit, _Exit or quick_exit */
+    GMONFMT_ENDING_EXEC = 4,
+    GMONFMT_ENDING_RUNNING = 5, /* this is a copy, saved while the process ran */
 };
+
+/* Whether the process, or the program by asking for a snapshot, finished the profile. */
+static inline bool gmonfmt_is_finished(uint32_t ending)
+{
+    return ending == GMONFMT_ENDING_NORMAL || ending == GMONFMT_ENDING_SNAPSHOT;
+}
 
 enum gmonfmt_process_flag {
     GMONFMT_PROCESS_STACKS = 1,        /* samples carry their call stacks */
@@ -61,6 +79,39 @@ enum gmonfmt_process_flag {
     GMONFMT_PROCESS_MISSED_UNLOAD = 4, /* a plugin's calls may be credited to its predecessor */
     GMONFMT_PROCESS_FORKED = 8,        /* began at a fork, not at an exec */
     GMONFMT_PROCESS_RESET = 16,        /* the program discarded what came before */
+    GMONFMT_PROCESS_WAITS = 32,        /* waits were recorded */
+    GMONFMT_PROCESS_SIGNAL_TAKEN = 64, /* the program put its own handler in the sampler's place */
+};
+
+/* Why some thread had only the kernel's tick for a clock. */
+enum gmonfmt_refusal {
+    GMONFMT_REFUSAL_NONE = 0,
+    GMONFMT_REFUSAL_ERROR = 1,    /* the call failed; the detail is its errno */
+    GMONFMT_REFUSAL_PARANOID = 2, /* the detail is kernel.perf_event_paranoid */
+    GMONFMT_REFUSAL_SECCOMP = 3,  /* it failed, or was not safe to try, under a seccomp filter */
+    GMONFMT_REFUSAL_COST = 4,     /* threads switched or were created too often */
+    GMONFMT_REFUSAL_MEMLOCK = 5,  /* the event's page could not be locked */
+    GMONFMT_REFUSAL_QUEUE = 6,    /* too few real-time signals may be pending */
+};
+
+/* What version 2 does not say of a process, and reads as 0. Every field is a u64. */
+struct gmonfmt_facts {
+    uint64_t elapsed_ns; /* by the wall clock, from started_ns to the last news of the process */
+    uint64_t kernel_ns;  /* the part of cpu_ns that the kernel calls system time */
+    uint64_t minor_faults, major_faults;
+
+    /* Parts of cpu_ns that no sample covers. */
+    uint64_t before_start_ns; /* before the runtime started */
+    uint64_t blocked_ns;      /* with the sampling signal blocked */
+    uint64_t no_timer_ns;     /* in threads for which no timer could be made */
+
+    /* CPU time that only the kernel's tick could place, in threads that may keep step with it. */
+    uint64_t doubtful_ns;        /* in threads without the perf clock */
+    uint64_t doubtful_kernel_ns; /* in the kernel, which the perf clock does not see */
+    uint64_t refusal, refusal_detail;
+
+    uint64_t rested_ns;    /* sampled below the rate asked for, to bound the sampler's cost */
+    uint64_t tree_full_ns; /* in stacks that lost frames because the tree of stacks was full */
 };
 
 /* Followed by two NUL-terminated strings: the host name and the command line. */
@@ -80,7 +131,8 @@ struct gmonfmt_process {
     uint32_t executable; /* an image */
     uint32_t ending;
     uint32_t flags;
-    uint32_t requested_hz; /* 0: one sample each kernel tick */
+    uint32_t requested_hz; /* 0: the default */
+    struct gmonfmt_facts facts;
 };
 
 enum gmonfmt_image_kind {
@@ -88,7 +140,7 @@ enum gmonfmt_image_kind {
     GMONFMT_IMAGE_LIBRARY = 2,
     GMONFMT_IMAGE_VDSO = 3,      /* no file; its symbols are in the profile */
     GMONFMT_IMAGE_RUNTIME = 4,   /* libgmonx's own code wherever it was linked; address 0 only */
-    GMONFMT_IMAGE_ANONYMOUS = 5, /* code that belongs to no image; address 0 only */
+    GMONFMT_IMAGE_ANONYMOUS = 5, /* code in no image; the process's addresses, or 0 */
     GMONFMT_IMAGE_SEGMENT = 6,   /* named by the program; addresses are offsets into it */
 };
 
@@ -114,6 +166,10 @@ struct gmonfmt_thread {
     uint32_t process;
     uint32_t tid;  /* 0 if threads were folded together by name */
     char name[16]; /* NUL-padded */
+
+    /* By the wall clock, and 0 in version 2. */
+    uint64_t began_ns;    /* after its process's started_ns; of the first, if it stands for many */
+    uint64_t lifetime_ns; /* summed over the threads that it stands for */
 };
 
 /* A GMONFMT_ARCS record holds n 64-bit counts, then n of these. The counts stand apart so that
@@ -138,12 +194,44 @@ struct gmonfmt_node {
     uint32_t parent;
 };
 
-struct gmonfmt_sample {
-    uint64_t ns;     /* the CPU time that the hits stand for */
-    uint64_t hits;   /* may be 0 for time that the runtime measured in itself */
-    uint32_t thread; /* 0 in a merged profile */
-    uint32_t node;
+/* What a sample's time is. No two overlap, so CPU time is the sum of the first two. */
+enum gmonfmt_measure {
+    GMONFMT_USER = 0, /* in version 2, all CPU time */
+    GMONFMT_KERNEL = 1,
+    GMONFMT_WAIT_LOCK = 2,
+    GMONFMT_WAIT_SLEEP = 3,
+    GMONFMT_WAIT_POLL = 4,
+    GMONFMT_WAIT_FILE = 5, /* or socket */
+    GMONFMT_WAIT_CHILD = 6,
+    GMONFMT_WAIT_CPU = 7,
+    GMONFMT_WAIT_OTHER = 8,
+    GMONFMT_MEASURES
 };
+
+static inline bool gmonfmt_is_wait(unsigned measure)
+{
+    return measure > GMONFMT_KERNEL;
+}
+
+struct gmonfmt_sample {
+    uint64_t ns;     /* the time that the hits stand for */
+    uint64_t hits;   /* may be 0 for time that the runtime measured in itself */
+    uint32_t thread; /* 0 if unknown */
+    uint32_t node;
+    uint32_t window; /* it was taken in [window, window + 1) << scale ns after started_ns */
+    uint16_t scale;  /* 0 if it has no window */
+    uint16_t measure;
+};
+
+static inline uint64_t gmonfmt_window_begin_ns(const struct gmonfmt_sample *sample)
+{
+    return (uint64_t)sample->window << sample->scale;
+}
+
+static inline uint64_t gmonfmt_window_end_ns(const struct gmonfmt_sample *sample)
+{
+    return ((uint64_t)sample->window + 1) << sample->scale;
+}
 
 enum gmonfmt_symbol_flag {
     GMONFMT_SYMBOL_LOCAL = 1,

@@ -14,12 +14,14 @@
 #define MAGIC_SIZE (sizeof GMONFMT_MAGIC - 1)
 #define END_RECORD_SIZE (sizeof(struct gmonfmt_record) + sizeof(struct gmonfmt_end))
 #define LAST_CLASSIC_VERSION 1
+#define FIRST_VERSION_WITH_SHAPES 3
 
 struct reader {
     struct gmonfmt_file *file;
     struct cursor records;       /* from after the header to before the end record */
     size_t offset;               /* of what is being read, for messages */
     size_t entries[GMONFMT_END]; /* by tag, from the first pass */
+    struct gmonfmt_shape shape;  /* of the record being read */
     uint64_t lost_calls, lost_samples;
 };
 
@@ -77,12 +79,40 @@ static struct cursor decode_header(const void *bytes, size_t size, struct gmonfm
     CURSOR_READ(&cursor, header->machine);
     CURSOR_READ(&cursor, header->state);
     CURSOR_READ(&cursor, header->size);
+    header->needs = 0;
+    if (header->version >= FIRST_VERSION_WITH_SHAPES)
+        CURSOR_READ(&cursor, header->needs);
     return cursor;
 }
 
-static void decode_process(struct cursor *body, struct gmonfmt_process_entry *entry)
+/* Takes a fixed part or an entry. Fields that a later version added are passed over, and those
+ * that an earlier one lacked read as 0. */
+static struct cursor take(struct cursor *body, size_t size)
+{
+    struct cursor part = *body;
+
+    cursor_bytes(body, size);
+    part.end = body->offset;
+    return part;
+}
+
+/* `first_size` is what version 2, which has no shapes, always had. */
+static struct gmonfmt_shape decode_shape(struct cursor *body, uint32_t version, size_t first_size)
+{
+    struct gmonfmt_shape shape = {(uint32_t)first_size, 0};
+
+    if (version >= FIRST_VERSION_WITH_SHAPES) {
+        CURSOR_READ(body, shape.size);
+        CURSOR_READ(body, shape.process);
+    }
+    return shape;
+}
+
+static void decode_process(struct cursor *rest, size_t size, struct gmonfmt_process_entry *entry)
 {
     struct gmonfmt_process *process = &entry->record;
+    struct cursor fixed = take(rest, size), *body = &fixed;
+    uint64_t facts[sizeof process->facts / sizeof(uint64_t)];
 
     CURSOR_READ(body, process->run);
     CURSOR_READ(body, process->birth);
@@ -100,8 +130,11 @@ static void decode_process(struct cursor *body, struct gmonfmt_process_entry *en
     CURSOR_READ(body, process->ending);
     CURSOR_READ(body, process->flags);
     CURSOR_READ(body, process->requested_hz);
-    entry->host = cursor_string(body);
-    entry->command = cursor_string(body);
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        CURSOR_READ(body, facts[i]);
+    memcpy(&process->facts, facts, sizeof facts);
+    entry->host = cursor_string(rest);
+    entry->command = cursor_string(rest);
 }
 
 static bool read_process(struct reader *reader, struct cursor *body)
@@ -110,7 +143,7 @@ static bool read_process(struct reader *reader, struct cursor *body)
     struct gmonfmt_process_entry *entry = &file->processes[file->process_count++];
     const struct gmonfmt_process *process = &entry->record;
 
-    decode_process(body, entry);
+    decode_process(body, reader->shape.size, entry);
     if (file->header.state == GMONFMT_OPEN &&
         (!process->executable ||
          (process->flags & GMONFMT_PROCESS_SPILLED && !reader->entries[GMONFMT_ARCS] &&
@@ -118,17 +151,22 @@ static bool read_process(struct reader *reader, struct cursor *body)
         file->blank = true;
         return reject(reader, "the process has recorded nothing in this file");
     }
-    if (process->ending > GMONFMT_ENDING_SNAPSHOT)
+    if (process->ending > GMONFMT_ENDING_RUNNING)
         return reject(reader, "process has unknown ending %" PRIu32, process->ending);
     return check_reference(reader, "process", "image", GMONFMT_IMAGE, process->executable) &&
            tally(reader, &file->totals.ns, process->cpu_ns) &&
            tally(reader, &file->totals.ns, process->paused_ns) &&
+           tally(reader, &file->totals.ns, process->facts.elapsed_ns) &&
+           tally(reader, &file->totals.ns, process->facts.kernel_ns) &&
+           tally(reader, &file->totals.hits, process->facts.minor_faults) &&
+           tally(reader, &file->totals.hits, process->facts.major_faults) &&
            tally(reader, &file->totals.calls, process->lost_calls) &&
            tally(reader, &file->totals.hits, process->lost_samples);
 }
 
-static bool read_image(struct reader *reader, struct cursor *body)
+static bool read_image(struct reader *reader, struct cursor *rest)
 {
+    struct cursor fixed = take(rest, reader->shape.size), *body = &fixed;
     struct gmonfmt_image_entry *entry = &reader->file->images[reader->file->image_count++];
     struct gmonfmt_image *image = &entry->record;
 
@@ -137,14 +175,15 @@ static bool read_image(struct reader *reader, struct cursor *body)
     CURSOR_READ(body, image->kind);
     CURSOR_READ(body, image->flags);
     CURSOR_READ(body, image->build_id_size);
-    entry->build_id = cursor_bytes(body, image->build_id_size);
-    entry->path = cursor_string(body);
+    entry->build_id = cursor_bytes(rest, image->build_id_size);
+    entry->path = cursor_string(rest);
     return (image->kind >= GMONFMT_IMAGE_EXECUTABLE && image->kind <= GMONFMT_IMAGE_SEGMENT) ||
            reject(reader, "image has unknown kind %u", image->kind);
 }
 
-static bool read_thread(struct reader *reader, struct cursor *body)
+static bool read_thread(struct reader *reader, struct cursor *rest)
 {
+    struct cursor fixed = take(rest, reader->shape.size), *body = &fixed;
     struct gmonfmt_file *file = reader->file;
     struct gmonfmt_thread *thread = &file->threads[file->thread_count++];
 
@@ -156,16 +195,21 @@ static bool read_thread(struct reader *reader, struct cursor *body)
     CURSOR_READ(body, thread->tid);
     for (size_t i = 0; i < sizeof thread->name; i++)
         thread->name[i] = (char)cursor_number(body, 1);
+    CURSOR_READ(body, thread->began_ns);
+    CURSOR_READ(body, thread->lifetime_ns);
     return check_reference(reader, "thread", "process", GMONFMT_PROCESS, thread->process) &&
            tally(reader, &file->totals.ns, thread->cpu_ns) &&
            tally(reader, &file->totals.ns, thread->sampled_ns) &&
+           tally(reader, &file->totals.ns, thread->lifetime_ns) &&
            tally(reader, &file->totals.hits, thread->hits) &&
            tally(reader, &file->totals.hits, thread->threads);
 }
 
-static bool read_arc(struct reader *reader, struct cursor *body, uint64_t count)
+static bool read_arc(struct reader *reader, struct cursor *rest, uint64_t count)
 {
+    struct cursor entry = take(rest, reader->shape.size - sizeof count), *body = &entry;
     struct gmonfmt_file *file = reader->file;
+    uint32_t process = reader->entries[GMONFMT_PROCESS] == 1 ? 1 : reader->shape.process;
     struct gmonfmt_arc arc;
 
     CURSOR_READ(body, arc.caller_address);
@@ -187,7 +231,7 @@ static bool read_arc(struct reader *reader, struct cursor *body, uint64_t count)
         reader->lost_calls += calls;
         return true;
     }
-    file->arcs[file->arc_count++] = (struct gmonfmt_arc_entry){arc, calls};
+    file->arcs[file->arc_count++] = (struct gmonfmt_arc_entry){arc, calls, process};
     return check_reference(reader, "arc", "image", GMONFMT_IMAGE, arc.caller_image) &&
            check_reference(reader, "arc", "image", GMONFMT_IMAGE, arc.callee_image);
 }
@@ -196,7 +240,10 @@ static bool read_arcs(struct reader *reader, struct cursor *body)
 {
     struct cursor counts = *body;
 
-    cursor_bytes(body, cursor_left(body) / GMONFMT_ARC_BYTES * sizeof(uint64_t));
+    if (reader->shape.process &&
+        !check_reference(reader, "arc", "process", GMONFMT_PROCESS, reader->shape.process))
+        return false;
+    cursor_bytes(body, cursor_left(body) / reader->shape.size * sizeof(uint64_t));
     while (cursor_left(body) > 0) {
         reader->offset = body->offset;
         if (!read_arc(reader, body, cursor_number(&counts, sizeof(uint64_t))))
@@ -209,11 +256,12 @@ static bool read_nodes(struct reader *reader, struct cursor *body)
 {
     while (cursor_left(body) > 0) {
         struct gmonfmt_node *node = &reader->file->nodes[reader->file->node_count++];
+        struct cursor entry = take(body, reader->shape.size);
 
-        reader->offset = body->offset;
-        CURSOR_READ(body, node->address);
-        CURSOR_READ(body, node->image);
-        CURSOR_READ(body, node->parent);
+        reader->offset = entry.offset;
+        CURSOR_READ(&entry, node->address);
+        CURSOR_READ(&entry, node->image);
+        CURSOR_READ(&entry, node->parent);
         if (node->parent != GMONFMT_PARENT_CUT && node->parent >= reader->file->node_count)
             return reject(reader, "node %zu precedes its parent, %" PRIu32,
                           reader->file->node_count, node->parent);
@@ -223,8 +271,9 @@ static bool read_nodes(struct reader *reader, struct cursor *body)
     return true;
 }
 
-static bool read_sample(struct reader *reader, struct cursor *body)
+static bool read_sample(struct reader *reader, struct cursor *rest)
 {
+    struct cursor entry = take(rest, reader->shape.size), *body = &entry;
     struct gmonfmt_file *file = reader->file;
     struct gmonfmt_sample sample;
 
@@ -233,8 +282,15 @@ static bool read_sample(struct reader *reader, struct cursor *body)
     CURSOR_READ(body, sample.hits);
     CURSOR_READ(body, sample.thread);
     CURSOR_READ(body, sample.node);
+    CURSOR_READ(body, sample.window);
+    CURSOR_READ(body, sample.scale);
+    CURSOR_READ(body, sample.measure);
     if (sample.ns == 0 && sample.hits == 0)
         return true;
+    if (sample.measure >= GMONFMT_MEASURES)
+        return reject(reader, "sample has unknown measure %u", sample.measure);
+    if (sample.scale >= 63 || sample.window >= GMONFMT_SUM_MAX >> sample.scale)
+        return reject(reader, "sample has an impossible window");
     if (!tally(reader, &file->totals.ns, sample.ns) ||
         !tally(reader, &file->totals.hits, sample.hits))
         return false;
@@ -257,8 +313,9 @@ static bool read_samples(struct reader *reader, struct cursor *body)
     return true;
 }
 
-static bool read_symbol(struct reader *reader, struct cursor *body)
+static bool read_symbol(struct reader *reader, struct cursor *rest)
 {
+    struct cursor fixed = take(rest, reader->shape.size), *body = &fixed;
     struct gmonfmt_symbol_entry *entry = &reader->file->symbols[reader->file->symbol_count++];
     struct gmonfmt_symbol *symbol = &entry->record;
 
@@ -268,8 +325,8 @@ static bool read_symbol(struct reader *reader, struct cursor *body)
     CURSOR_READ(body, symbol->flags);
     CURSOR_READ(body, symbol->line);
     CURSOR_READ(body, symbol->unit);
-    entry->name = cursor_string(body);
-    entry->file = cursor_string(body);
+    entry->name = cursor_string(rest);
+    entry->file = cursor_string(rest);
     if (symbol->size > UINT64_MAX - symbol->address)
         return reject(reader, "symbol reaches past the last address");
     return check_reference(reader, "symbol", "image", GMONFMT_IMAGE, symbol->image);
@@ -278,15 +335,15 @@ static bool read_symbol(struct reader *reader, struct cursor *body)
 static const struct record_kind {
     const char *name;
     bool (*read)(struct reader *reader, struct cursor *body);
-    size_t size; /* of the fixed part, or of each entry of an array */
+    size_t first_size; /* of the fixed part, or of each entry of an array, in version 2 */
     bool is_array;
 } record_kinds[GMONFMT_END] = {
-    [GMONFMT_PROCESS] = {"process", read_process, sizeof(struct gmonfmt_process), false},
+    [GMONFMT_PROCESS] = {"process", read_process, offsetof(struct gmonfmt_process, facts), false},
     [GMONFMT_IMAGE] = {"image", read_image, sizeof(struct gmonfmt_image), false},
-    [GMONFMT_THREAD] = {"thread", read_thread, sizeof(struct gmonfmt_thread), false},
+    [GMONFMT_THREAD] = {"thread", read_thread, offsetof(struct gmonfmt_thread, began_ns), false},
     [GMONFMT_ARCS] = {"arc", read_arcs, GMONFMT_ARC_BYTES, true},
     [GMONFMT_NODES] = {"node", read_nodes, sizeof(struct gmonfmt_node), true},
-    [GMONFMT_SAMPLES] = {"sample", read_samples, sizeof(struct gmonfmt_sample), true},
+    [GMONFMT_SAMPLES] = {"sample", read_samples, offsetof(struct gmonfmt_sample, window), true},
     [GMONFMT_SYMBOL] = {"symbol", read_symbol, sizeof(struct gmonfmt_symbol), false},
 };
 
@@ -295,11 +352,13 @@ typedef bool record_visitor(struct reader *reader, uint32_t tag, struct cursor *
 static bool count_record(struct reader *reader, uint32_t tag, struct cursor *body)
 {
     const struct record_kind *kind = &record_kinds[tag];
-    size_t size = cursor_left(body);
+    size_t size = cursor_left(body), each = reader->shape.size;
 
-    if (kind->is_array ? size % kind->size != 0 : size < kind->size)
+    if (each < kind->first_size)
+        return reject(reader, "%s record has impossible size %zu", kind->name, each);
+    if (kind->is_array ? size % each != 0 : size < each)
         return reject(reader, "%s record cannot hold %zu bytes", kind->name, size);
-    reader->entries[tag] += kind->is_array ? size / kind->size : 1;
+    reader->entries[tag] += kind->is_array ? size / each : 1;
     return reader->entries[tag] < GMONFMT_PARENT_CUT ||
            reject(reader, "more than 2^32 %s entries", kind->name);
 }
@@ -331,8 +390,11 @@ static bool visit_records(struct reader *reader, record_visitor *visit)
         if (!cursor_bytes(&records, record.length - sizeof record))
             return reject(reader, "record of %" PRIu32 " bytes runs past the end", record.length);
         body.end = records.offset;
-        if (record.tag < GMONFMT_END && record_kinds[record.tag].read &&
-            !visit(reader, record.tag, &body))
+        if (record.tag > GMONFMT_END || !record_kinds[record.tag].read)
+            continue;
+        reader->shape =
+            decode_shape(&body, reader->file->header.version, record_kinds[record.tag].first_size);
+        if (!visit(reader, record.tag, &body))
             return false;
     }
     return true;
@@ -364,13 +426,18 @@ static bool check_open_size(struct reader *reader)
     uint64_t size = reader->file->header.size;
 
     reader->offset = offsetof(struct gmonfmt_header, size);
-    if (size < sizeof(struct gmonfmt_header))
+    if (size < reader->records.offset)
         return reject(reader, "impossible size %" PRIu64 ": the file is corrupted", size);
     if (size > reader->records.end)
         return reject(reader, "the file is truncated: it has %zu of its %" PRIu64 " bytes",
                       reader->records.end, size);
     reader->records.end = size;
     return true;
+}
+
+static bool is_supported(uint32_t version)
+{
+    return version >= GMONFMT_OLDEST_VERSION && version <= GMONFMT_VERSION;
 }
 
 static bool read_header(struct reader *reader, const void *bytes, size_t size)
@@ -380,7 +447,7 @@ static bool read_header(struct reader *reader, const void *bytes, size_t size)
     reader->records = decode_header(bytes, size, header);
     if (memcmp(header->magic, GMONFMT_MAGIC, MAGIC_SIZE) != 0)
         return reject(reader, "not a profile");
-    if (size > offsetof(struct gmonfmt_header, byte_order) && header->version != GMONFMT_VERSION)
+    if (size > offsetof(struct gmonfmt_header, byte_order) && !is_supported(header->version))
         return reject(reader, "unsupported version %" PRIu32 ": corrupted, or for a newer gprofx",
                       header->version);
     if (reader->records.overrun)
@@ -389,6 +456,9 @@ static bool read_header(struct reader *reader, const void *bytes, size_t size)
         (header->pointer_size != 4 && header->pointer_size != 8) ||
         (header->state != GMONFMT_OPEN && header->state != GMONFMT_SEALED))
         return reject(reader, "the header is corrupted");
+    if (header->needs)
+        return reject(reader, "unknown flags %#" PRIx64 ": corrupted, or for a newer gprofx",
+                      header->needs);
     return header->state == GMONFMT_OPEN ? check_open_size(reader) : check_seal(reader);
 }
 
@@ -465,7 +535,11 @@ bool gmonfmt_peek(const void *bytes, size_t size, struct gmonfmt_process_entry *
 
     CURSOR_READ(&cursor, record.tag);
     CURSOR_READ(&cursor, record.length);
-    decode_process(&cursor, process);
-    return gmonfmt_recognize(bytes, size) && header.version == GMONFMT_VERSION &&
+
+    struct gmonfmt_shape shape =
+        decode_shape(&cursor, header.version, record_kinds[GMONFMT_PROCESS].first_size);
+
+    decode_process(&cursor, shape.size, process);
+    return gmonfmt_recognize(bytes, size) && is_supported(header.version) &&
            record.tag == GMONFMT_PROCESS && process->record.run != 0;
 }

@@ -26,7 +26,8 @@ struct gmonfmt_image_entry {
 
 struct gmonfmt_arc_entry {
     struct gmonfmt_arc record;
-    uint64_t calls; /* the count less what was discarded; never 0 */
+    uint64_t calls;   /* the count less what was discarded; never 0 */
+    uint32_t process; /* 0 if the file has several processes and does not say */
 };
 
 struct gmonfmt_symbol_entry {
@@ -39,7 +40,8 @@ struct gmonfmt_totals {
     uint64_t calls, hits, ns;
 };
 
-/* In this machine's byte order. Record number n is at index n - 1. */
+/* In this machine's byte order and today's layout, whatever the file's.
+ * Record number n is at index n - 1. */
 struct gmonfmt_file {
     struct gmonfmt_header header;
     struct gmonfmt_process_entry *processes;

@@ -40,11 +40,25 @@ struct gmonfmt_body gmonfmt_symbol_body(const struct gmonfmt_symbol *symbol, con
 
 size_t gmonfmt_record_length(const struct gmonfmt_body *body)
 {
-    size_t length = sizeof(struct gmonfmt_record);
+    size_t length = sizeof(struct gmonfmt_head);
 
     for (size_t i = 0; i < GMONFMT_BODY_PARTS; i++)
         length += body->parts[i].size;
     return (length + GMONFMT_ALIGN - 1) / GMONFMT_ALIGN * GMONFMT_ALIGN;
+}
+
+struct gmonfmt_head gmonfmt_head(const struct gmonfmt_body *body)
+{
+    size_t size = body->tag == GMONFMT_ARCS      ? GMONFMT_ARC_BYTES
+                  : body->tag == GMONFMT_NODES   ? sizeof(struct gmonfmt_node)
+                  : body->tag == GMONFMT_SAMPLES ? sizeof(struct gmonfmt_sample)
+                  : body->tag == GMONFMT_PROCESS ? sizeof(struct gmonfmt_process)
+                  : body->tag == GMONFMT_IMAGE   ? sizeof(struct gmonfmt_image)
+                  : body->tag == GMONFMT_THREAD  ? sizeof(struct gmonfmt_thread)
+                                                 : sizeof(struct gmonfmt_symbol);
+
+    return (struct gmonfmt_head){{body->tag, (uint32_t)gmonfmt_record_length(body)},
+                                 {(uint32_t)size, 0}};
 }
 
 struct gmonfmt_header gmonfmt_header(enum gmonfmt_state state, uint16_t machine,
@@ -110,12 +124,14 @@ void gmonfmt_write_record(struct gmonfmt_writer *writer, const struct gmonfmt_bo
 {
     static const unsigned char zeros[GMONFMT_ALIGN];
     size_t length = gmonfmt_record_length(body);
-    struct gmonfmt_record record = {body->tag, (uint32_t)length};
-    size_t padding = length - sizeof record;
+    struct gmonfmt_head head = gmonfmt_head(body);
+    size_t padding = length - sizeof head;
 
     if (length > UINT32_MAX && !writer->error)
         writer->error = EOVERFLOW;
-    put(writer, &record, sizeof record);
+    if (body->tag == GMONFMT_ARCS)
+        head.shape.process = writer->arc_process;
+    put(writer, &head, sizeof head);
     for (size_t i = 0; i < GMONFMT_BODY_PARTS; i++) {
         put(writer, body->parts[i].bytes, body->parts[i].size);
         padding -= body->parts[i].size;
@@ -137,6 +153,13 @@ static void write_batches(struct gmonfmt_writer *writer)
         if (batches[i].parts[0].size > 0)
             gmonfmt_write_record(writer, &batches[i]);
     writer->arc_count = writer->node_count = writer->sample_count = 0;
+}
+
+void gmonfmt_begin_arcs_of(struct gmonfmt_writer *writer, uint32_t process)
+{
+    if (process != writer->arc_process)
+        write_batches(writer);
+    writer->arc_process = process;
 }
 
 void gmonfmt_write_arc(struct gmonfmt_writer *writer, const struct gmonfmt_arc *arc, uint64_t count)

@@ -22,6 +22,15 @@ struct gmonfmt_body {
     } parts[GMONFMT_BODY_PARTS];
 };
 
+/* What stands before the body. */
+struct gmonfmt_head {
+    struct gmonfmt_record record;
+    struct gmonfmt_shape shape;
+};
+
+/* The head for `body`, which is neither padding nor the end. */
+struct gmonfmt_head gmonfmt_head(const struct gmonfmt_body *body);
+
 struct gmonfmt_body gmonfmt_process_body(const struct gmonfmt_process *process, const char *host,
                                          const char *command);
 struct gmonfmt_body gmonfmt_image_body(const struct gmonfmt_image *image, const void *build_id,
@@ -30,18 +39,19 @@ struct gmonfmt_body gmonfmt_thread_body(const struct gmonfmt_thread *thread);
 struct gmonfmt_body gmonfmt_symbol_body(const struct gmonfmt_symbol *symbol, const char *name,
                                         const char *file);
 
-/* The length of the record that holds `body`, with its header and padding. */
+/* The length of the record that holds `body`, with its head and padding. */
 size_t gmonfmt_record_length(const struct gmonfmt_body *body);
 
 /* A header in this machine's byte order. */
 struct gmonfmt_header gmonfmt_header(enum gmonfmt_state state, uint16_t machine,
                                      uint8_t pointer_size);
 
-/* About 26 KB; its fields are private. */
+/* About 27 KB; its fields are private. */
 struct gmonfmt_writer {
     int fd;
     int error;
     uint32_t crc;
+    uint32_t arc_process;
     size_t used;
     size_t arc_count, node_count, sample_count;
     uint64_t counts[GMONFMT_WRITER_BATCH];
@@ -54,6 +64,9 @@ struct gmonfmt_writer {
 void gmonfmt_writer_begin(struct gmonfmt_writer *writer, int fd, uint16_t machine,
                           uint8_t pointer_size);
 void gmonfmt_write_record(struct gmonfmt_writer *writer, const struct gmonfmt_body *body);
+
+/* The arcs written from now on are this process's; at first, and with 0, the whole file's. */
+void gmonfmt_begin_arcs_of(struct gmonfmt_writer *writer, uint32_t process);
 void gmonfmt_write_arc(struct gmonfmt_writer *writer, const struct gmonfmt_arc *arc,
                        uint64_t count);
 void gmonfmt_write_node(struct gmonfmt_writer *writer, const struct gmonfmt_node *node);

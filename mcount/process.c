@@ -11,6 +11,7 @@
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 #include "mcount/settings.h"
+#include "mcount/state.h"
 #include "mcount/store/contents.h"
 #include "mcount/store/file.h"
 #include "mcount/store/name.h"
@@ -94,11 +95,12 @@ static struct thread *adopt_thread(struct guard *guard)
  * only what is constant after start-up. */
 static void begin_child(struct guard *guard)
 {
-    lock_forget();
-    recording_forget();
+    arena_abandon();
+    state_begin_child();
+    guest.thread = NULL;
     registry_forget();
     sampler_forget();
-    thread_forget();
+    table_forget();
     process.pid = (pid_t)SYS(getpid);
     set_stage(process.stage == SEALED ? SEALED : UNOPENED);
     adopt_thread(guard);

@@ -3,40 +3,37 @@
 
 #include "mcount/base/lock.h"
 #include "mcount/settings.h"
+#include "mcount/state.h"
 
 /* Enough, for each thread created, to keep the dead from piling up behind the living. */
 #define CHECKS_PER_RESERVATION 4
 
-static struct {
-    struct thread *spare;
-    struct thread *first_watched, *last_watched;
-} pool;
-
 static void add_watched(struct thread *thread)
 {
     thread->next = NULL;
-    *(pool.first_watched ? &pool.last_watched->next : &pool.first_watched) = thread;
-    pool.last_watched = thread;
+    *(state.threads.first_watched ? &state.threads.last_watched->next
+                                  : &state.threads.first_watched) = thread;
+    state.threads.last_watched = thread;
 }
 
 static void add_spare(struct thread *thread)
 {
-    thread->next = pool.spare;
-    pool.spare = thread;
+    thread->next = state.threads.spare;
+    state.threads.spare = thread;
 }
 
 static void reap(void)
 {
-    for (int i = 0; i < CHECKS_PER_RESERVATION && pool.first_watched; i++) {
-        struct thread *thread = pool.first_watched;
+    for (int i = 0; i < CHECKS_PER_RESERVATION && state.threads.first_watched; i++) {
+        struct thread *thread = state.threads.first_watched;
 
-        pool.first_watched = thread->next;
+        state.threads.first_watched = thread->next;
         if (SYS(tgkill, SYS(getpid), thread->tid, 0) == -ESRCH) {
             clock_stop(&thread->sampler.clock);
             add_spare(thread);
         } else {
             add_watched(thread);
-            if (pool.first_watched == thread)
+            if (state.threads.first_watched == thread)
                 return;
         }
     }
@@ -47,10 +44,10 @@ struct thread *thread_reserve(void)
     lock_acquire();
     reap();
 
-    struct thread *thread = pool.spare;
+    struct thread *thread = state.threads.spare;
 
     if (thread)
-        pool.spare = thread->next;
+        state.threads.spare = thread->next;
     lock_release();
     if (!thread)
         thread = sys_allocate(sizeof *thread);
@@ -90,11 +87,4 @@ void thread_watch(struct thread *thread)
         add_watched(thread);
     thread->watched = true;
     lock_release();
-}
-
-void thread_forget(void)
-{
-    pool.spare = pool.first_watched = NULL;
-    guest.thread = NULL;
-    table_forget();
 }

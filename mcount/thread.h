@@ -9,6 +9,11 @@
 /* A thread with a smaller stack than this takes its samples on a stack of ours. */
 #define SMALL_STACK ((size_t)64 << 10)
 
+struct thread_pool {
+    struct thread *spare;
+    struct thread *first_watched, *last_watched;
+};
+
 /* How a thread that our wrapper creates is to begin. */
 struct launch {
     void *(*routine)(void *);
@@ -40,8 +45,5 @@ void thread_attach(struct thread *thread, struct guard *guard);
 /* Its state is reused once the thread is gone, and not before: destructors that run after ours
  * may still make calls. */
 void thread_watch(struct thread *thread);
-
-/* In a forked child, where no other thread and no timer exists. */
-void thread_forget(void);
 
 #endif

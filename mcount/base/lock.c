@@ -2,6 +2,7 @@
 #include "mcount/base/lock.h"
 
 #include "mcount/base/sys.h"
+#include "mcount/state.h"
 
 #include <linux/futex.h>
 #include <stdatomic.h>
@@ -12,25 +13,18 @@ enum {
     CONTENDED
 };
 
-static atomic_int state;
-
 void lock_acquire(void)
 {
     int expected = FREE;
 
-    if (atomic_compare_exchange_strong(&state, &expected, HELD))
+    if (atomic_compare_exchange_strong(&state.lock, &expected, HELD))
         return;
-    while (atomic_exchange(&state, CONTENDED) != FREE)
-        SYS(futex, &state, FUTEX_WAIT_PRIVATE, CONTENDED);
+    while (atomic_exchange(&state.lock, CONTENDED) != FREE)
+        SYS(futex, &state.lock, FUTEX_WAIT_PRIVATE, CONTENDED);
 }
 
 void lock_release(void)
 {
-    if (atomic_exchange(&state, FREE) == CONTENDED)
-        SYS(futex, &state, FUTEX_WAKE_PRIVATE, 1);
-}
-
-void lock_forget(void)
-{
-    state = FREE;
+    if (atomic_exchange(&state.lock, FREE) == CONTENDED)
+        SYS(futex, &state.lock, FUTEX_WAKE_PRIVATE, 1);
 }

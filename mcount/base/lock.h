@@ -7,7 +7,4 @@
 void lock_acquire(void);
 void lock_release(void);
 
-/* In a forked child, where the holder may no longer exist. */
-void lock_forget(void);
-
 #endif

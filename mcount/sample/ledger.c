@@ -2,44 +2,39 @@
 #include "mcount/sample/ledger.h"
 
 #include "mcount/base/sys.h"
+#include "mcount/state.h"
 #include "mcount/store/arena.h"
 #include "mcount/store/recording.h"
 
 #include <string.h>
 #include <sys/prctl.h>
 
-static struct {
-    uint32_t count;
-    struct map by_name; /* to a number */
-    struct gmonfmt_thread *records[1 + THREADS_LISTED + NAMES_LISTED + 1];
-} ledger;
-
 /* Returns the record's number, or 0. */
 static uint32_t add_record(const struct gmonfmt_thread *thread)
 {
     struct gmonfmt_body body = gmonfmt_thread_body(thread);
 
-    ledger.records[ledger.count + 1] = arena_append(&body);
-    return ledger.records[ledger.count + 1] ? ++ledger.count : 0;
+    state.ledger.records[state.ledger.count + 1] = arena_append(&body);
+    return state.ledger.records[state.ledger.count + 1] ? ++state.ledger.count : 0;
 }
 
 static uint32_t shared_record(const struct gmonfmt_thread *thread)
 {
     static const struct gmonfmt_thread others = {.threads = 1, .process = 1, .name = "(others)"};
     struct map_key key = {.kind = 1};
-    bool full = ledger.by_name.count >= NAMES_LISTED;
+    bool full = state.ledger.by_name.count >= NAMES_LISTED;
 
     memcpy(&key.first, thread->name, sizeof key.first);
     memcpy(&key.second, thread->name + sizeof key.first, sizeof key.second);
-    if (full && !map_has(&ledger.by_name, key)) {
+    if (full && !map_has(&state.ledger.by_name, key)) {
         key = (struct map_key){.kind = 2};
         thread = &others;
     }
 
-    uint64_t *number = map_at(&ledger.by_name, key);
+    uint64_t *number = map_at(&state.ledger.by_name, key);
 
     if (number && !*number && (*number = add_record(thread)))
-        ledger.records[*number]->threads = 0;
+        state.ledger.records[*number]->threads = 0;
     return number ? (uint32_t)*number : 0;
 }
 
@@ -52,20 +47,14 @@ void ledger_book(struct account *account, uint64_t now_ns)
     SYS(prctl, PR_GET_NAME, thread.name);
     if (account->record && account->record->tid) {
         memcpy(account->record->name, thread.name, sizeof thread.name);
-    } else if (ledger.count < THREADS_LISTED) {
+    } else if (state.ledger.count < THREADS_LISTED) {
         thread.tid = (uint32_t)SYS(gettid);
         number = add_record(&thread);
     } else if ((number = shared_record(&thread)) && number != account->number) {
-        ledger.records[number]->threads++;
+        state.ledger.records[number]->threads++;
     }
-    *account = (struct account){ledger.records[number], number, now_ns};
+    *account = (struct account){state.ledger.records[number], number, now_ns};
     if (account->record)
         account->record->cpu_ns += used_ns;
     recording_add_time(used_ns);
-}
-
-void ledger_forget(void)
-{
-    ledger.count = 0;
-    ledger.by_name = (struct map){0};
 }

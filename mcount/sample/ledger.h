@@ -4,9 +4,16 @@
 #define MCOUNT_SAMPLE_LEDGER_H
 
 #include "gmonfmt/format.h"
+#include "mcount/base/map.h"
 
 #define THREADS_LISTED 1024
 #define NAMES_LISTED 1024
+
+struct ledger {
+    uint32_t count;
+    struct map by_name; /* to a number */
+    struct gmonfmt_thread *records[1 + THREADS_LISTED + NAMES_LISTED + 1];
+};
 
 struct account {
     struct gmonfmt_thread *record; /* NULL until something is booked */
@@ -16,8 +23,5 @@ struct account {
 
 /* Brings the thread's name and CPU time up to date. Without memory, `record` stays NULL. */
 void ledger_book(struct account *account, uint64_t now_ns);
-
-/* In a forked child. */
-void ledger_forget(void);
 
 #endif

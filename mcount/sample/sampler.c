@@ -124,7 +124,5 @@ void sampler_forget(void)
 {
     memset(owed_by_routine, 0, sizeof owed_by_routine);
     withheld_ns = 0;
-    ledger_forget();
-    samples_forget();
     tree_forget();
 }

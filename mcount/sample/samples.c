@@ -1,14 +1,13 @@
 /* Interns samples in the arena, so that the profile grows with distinct stacks only. */
 #include "mcount/sample/samples.h"
 
+#include "mcount/state.h"
 #include "mcount/store/arena.h"
-
-static struct map samples; /* to a record */
 
 bool samples_add(uint32_t thread, uint32_t node, uint64_t ns, uint64_t hits)
 {
     struct gmonfmt_sample empty = {.thread = thread, .node = node};
-    uint64_t *record = node ? map_at(&samples, (struct map_key){node, thread, 0}) : NULL;
+    uint64_t *record = node ? map_at(&state.samples, (struct map_key){node, thread, 0}) : NULL;
 
     if (record && !*record)
         *record = (uintptr_t)arena_append(
@@ -21,9 +20,4 @@ bool samples_add(uint32_t thread, uint32_t node, uint64_t ns, uint64_t hits)
     sample->ns += ns;
     sample->hits += hits;
     return true;
-}
-
-void samples_forget(void)
-{
-    samples = (struct map){0};
 }

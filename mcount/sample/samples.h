@@ -8,7 +8,4 @@
 /* False if memory ran out. */
 bool samples_add(uint32_t thread, uint32_t node, uint64_t ns, uint64_t hits);
 
-/* In a forked child. */
-void samples_forget(void);
-
 #endif

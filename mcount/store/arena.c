@@ -2,6 +2,7 @@
 #include "mcount/store/arena.h"
 
 #include "mcount/base/sys.h"
+#include "mcount/state.h"
 #include "mcount/store/file.h"
 #include "mcount/store/identity.h"
 
@@ -11,81 +12,81 @@
 /* The first extent is generous because a program that drops its privileges cannot get another. */
 #define FIRST_EXTENT ((size_t)512 << 10)
 #define LARGEST_EXTENT ((size_t)256 << 20)
-#define MOST_EXTENTS 1024
-
-struct extent {
-    char *base;
-    size_t size, used;
-    bool in_file;
-};
-
-static struct {
-    struct gmonfmt_header *header;
-    struct gmonfmt_process *process;
-    size_t count;
-    struct extent extents[MOST_EXTENTS];
-} arena;
 
 static void encode(char *place, const struct gmonfmt_body *body)
 {
-    struct gmonfmt_record record = {body->tag, (uint32_t)gmonfmt_record_length(body)};
+    struct gmonfmt_head head = gmonfmt_head(body);
 
-    memcpy(place, &record, sizeof record);
-    place += sizeof record;
+    memcpy(place, &head, sizeof head);
+    place += sizeof head;
     for (size_t i = 0; i < GMONFMT_BODY_PARTS; place += body->parts[i++].size)
         if (body->parts[i].bytes)
             memcpy(place, body->parts[i].bytes, body->parts[i].size);
 }
 
 /* A reader, or a crash, sees a record only once the header's size covers it. */
+static void publish(struct extent *extent, size_t length)
+{
+    extent->used += length;
+    if (extent->in_file)
+        __atomic_store_n(&state.arena.header->size, state.arena.header->size + length,
+                         __ATOMIC_RELEASE);
+}
+
 static void *put(struct extent *extent, const struct gmonfmt_body *body)
 {
     char *place = extent->base + extent->used;
-    size_t length = gmonfmt_record_length(body);
 
     encode(place, body);
-    extent->used += length;
-    if (extent->in_file)
-        __atomic_store_n(&arena.header->size, arena.header->size + length, __ATOMIC_RELEASE);
-    return place + sizeof(struct gmonfmt_record);
+    publish(extent, gmonfmt_record_length(body));
+    return place + sizeof(struct gmonfmt_head);
+}
+
+static void pad(struct extent *extent)
+{
+    struct gmonfmt_record record = {GMONFMT_PADDING, (uint32_t)(extent->size - extent->used)};
+
+    memcpy(extent->base + extent->used, &record, sizeof record);
+    publish(extent, record.length);
 }
 
 static void add_extent(struct extent extent)
 {
-    arena.extents[arena.count] = extent;
-    __atomic_store_n(&arena.count, arena.count + 1, __ATOMIC_RELEASE); /* for a forked child */
+    state.arena.extents[state.arena.count] = extent;
+    __atomic_store_n(&state.arena.count, state.arena.count + 1,
+                     __ATOMIC_RELEASE); /* for a forked child */
 }
 
 static void point_at(char *base)
 {
-    arena.header = (struct gmonfmt_header *)base;
-    arena.process =
-        (struct gmonfmt_process *)(base + sizeof *arena.header + sizeof(struct gmonfmt_record));
+    state.arena.header = (struct gmonfmt_header *)base;
+    state.arena.process =
+        (struct gmonfmt_process *)(base + sizeof *state.arena.header + sizeof(struct gmonfmt_head));
 }
 
 struct gmonfmt_process *arena_open(const struct gmonfmt_process *process)
 {
     struct gmonfmt_body body = gmonfmt_process_body(process, identity_host(), identity_command());
-    size_t used = sizeof *arena.header + gmonfmt_record_length(&body);
+    size_t used = sizeof *state.arena.header + gmonfmt_record_length(&body);
     char *memory = sys_allocate(FIRST_EXTENT);
 
     if (!memory || used > FIRST_EXTENT)
         return NULL;
     point_at(memory);
-    *arena.header = gmonfmt_header(GMONFMT_OPEN, CPU_MACHINE, sizeof(void *));
-    encode(memory + sizeof *arena.header, &body);
+    *state.arena.header = gmonfmt_header(GMONFMT_OPEN, CPU_MACHINE, sizeof(void *));
+    encode(memory + sizeof *state.arena.header, &body);
     add_extent((struct extent){memory, FIRST_EXTENT, used, false});
-    return arena.process;
+    return state.arena.process;
 }
 
 struct gmonfmt_process *arena_publish(void)
 {
-    struct extent *first = &arena.extents[0];
+    struct extent *first = &state.arena.extents[0];
     char *memory = first->base;
 
-    arena.header->size = first->used;
+    state.arena.header->size = first->used;
 
-    char *mapping = file_create(memory, first->used, arena.process, FIRST_EXTENT);
+    char *mapping = file_create(memory, first->used, state.arena.process, FIRST_EXTENT);
 
     if (mapping) {
         memcpy(mapping, memory, first->used); /* claiming the name may have changed the record */
@@ -94,15 +95,15 @@ struct gmonfmt_process *arena_publish(void)
         point_at(mapping);
         SYS(munmap, memory, FIRST_EXTENT);
     }
-    return arena.process;
+    return state.arena.process;
 }
 
 static bool grow(void)
 {
-    struct extent *last = &arena.extents[arena.count - 1];
+    struct extent *last = &state.arena.extents[state.arena.count - 1];
     struct extent next = {.size = smaller(2 * last->size, LARGEST_EXTENT)};
 
-    if (arena.count == MOST_EXTENTS)
+    if (state.arena.count == MOST_EXTENTS)
         return false;
     next.base = last->in_file ? file_extend(next.size) : NULL;
     next.in_file = next.base;
@@ -111,11 +112,9 @@ static bool grow(void)
     if (!next.base)
         return false;
     if (!next.in_file)
-        arena.process->flags |= GMONFMT_PROCESS_SPILLED;
+        state.arena.process->flags |= GMONFMT_PROCESS_SPILLED;
     else if (last->used < last->size)
-        put(last, &(struct gmonfmt_body){
-                      GMONFMT_PADDING,
-                      {{NULL, last->size - last->used - sizeof(struct gmonfmt_record)}}});
+        pad(last);
     add_extent(next);
     return true;
 }
@@ -124,8 +123,8 @@ void *arena_append(const struct gmonfmt_body *body)
 {
     size_t length = gmonfmt_record_length(body);
 
-    while (arena.count > 0 && length <= FIRST_EXTENT) {
-        struct extent *last = &arena.extents[arena.count - 1];
+    while (state.arena.count > 0 && length <= FIRST_EXTENT) {
+        struct extent *last = &state.arena.extents[state.arena.count - 1];
 
         if (length <= last->size - last->used)
             return put(last, body);
@@ -138,20 +137,21 @@ void *arena_append(const struct gmonfmt_body *body)
 bool arena_next(struct arena_record *record)
 {
     if (!record->body)
-        record->offset = sizeof *arena.header;
-    while (record->extent < arena.count && record->offset == arena.extents[record->extent].used) {
+        record->offset = sizeof *state.arena.header;
+    while (record->extent < state.arena.count &&
+           record->offset == state.arena.extents[record->extent].used) {
         record->extent++;
         record->offset = 0;
     }
-    if (record->extent == arena.count)
+    if (record->extent == state.arena.count)
         return false;
 
-    const struct extent *extent = &arena.extents[record->extent];
+    const struct extent *extent = &state.arena.extents[record->extent];
     struct gmonfmt_record *found = (struct gmonfmt_record *)(extent->base + record->offset);
 
     record->tag = found->tag;
-    record->body = found + 1;
-    record->size = found->length - sizeof *found;
+    record->body = (struct gmonfmt_head *)found + 1;
+    record->size = found->length - sizeof(struct gmonfmt_head);
     record->in_file = extent->in_file;
     record->offset += found->length;
     return true;
@@ -159,11 +159,10 @@ bool arena_next(struct arena_record *record)
 
 /* The addresses stay mapped: if a signal handler forked, the code that it interrupted may be
  * about to increment a counter. */
-void arena_forget(void)
+void arena_abandon(void)
 {
-    for (size_t i = 0; i < arena.count; i++)
-        sys_map(arena.extents[i].base, arena.extents[i].size, PROT_READ | PROT_WRITE,
+    for (size_t i = 0; i < state.arena.count; i++)
+        sys_map(state.arena.extents[i].base, state.arena.extents[i].size, PROT_READ | PROT_WRITE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
-    arena.count = 0;
-    file_forget();
+    file_release();
 }

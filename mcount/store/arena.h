@@ -10,6 +10,21 @@
 
 #include <stdbool.h>
 
+#define MOST_EXTENTS 128
+
+struct extent {
+    char *base;
+    size_t size, used;
+    bool in_file;
+};
+
+struct arena {
+    struct gmonfmt_header *header;
+    struct gmonfmt_process *process;
+    size_t count;
+    struct extent extents[MOST_EXTENTS];
+};
+
 /* Starts the arena with a copy of the process's record, and returns that; NULL without memory. */
 struct gmonfmt_process *arena_open(const struct gmonfmt_process *process);
 
@@ -53,6 +68,6 @@ static inline struct map_key arc_key(const struct gmonfmt_arc *arc)
 }
 
 /* In a forked child: lets go of the parent's file, and of the lock on it. */
-void arena_forget(void);
+void arena_abandon(void);
 
 #endif

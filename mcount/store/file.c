@@ -5,6 +5,7 @@
 #include "mcount/base/sys.h"
 #include "mcount/base/text.h"
 #include "mcount/base/warn.h"
+#include "mcount/state.h"
 #include "mcount/store/draft.h"
 #include "mcount/store/name.h"
 
@@ -14,17 +15,6 @@
 #include <unistd.h>
 
 #define WRITE_PERMISSIONS (S_IWUSR | S_IWGRP | S_IWOTH)
-
-static struct {
-    enum {
-        ABSENT,
-        LIVE,
-        SEALED
-    } stage;
-    struct stat status; /* as created */
-    size_t size;        /* mapped so far */
-    void *lock_holder;  /* a mapping that only keeps the flock */
-} file;
 
 /* On these, a page can fail to load or store at any time, which the program would get as SIGBUS. */
 static bool is_remote(int fd)
@@ -59,17 +49,19 @@ static bool is_remote(int fd)
 
 static void *map_more(int fd, size_t size)
 {
-    long result = SYS(fallocate, fd, 0, file.size, size);
+    long result = SYS(fallocate, fd, 0, state.file.size, size);
     void *mapping =
-        result == 0 ? sys_map(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, file.size) : NULL;
+        result == 0 ? sys_map(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, state.file.size)
+                    : NULL;
 
     sys_cancel_signal_of((int)-result);
     if (mapping) {
         /* Else each first touch reads ahead, and fills the page cache with zeros. */
         SYS(madvise, mapping, size, MADV_RANDOM);
-        file.size += size;
+        state.file.size += size;
     } else {
-        SYS(ftruncate, fd, file.size); /* a failed reservation may keep the last free blocks */
+        SYS(ftruncate, fd,
+            state.file.size); /* a failed reservation may keep the last free blocks */
     }
     return mapping;
 }
@@ -86,27 +78,27 @@ static int write_start(int fd, const void *start, size_t size)
 
 static void unlock(void)
 {
-    if (file.lock_holder)
-        SYS(munmap, file.lock_holder, 1);
-    file.lock_holder = NULL;
+    if (state.file.lock_holder)
+        SYS(munmap, state.file.lock_holder, 1);
+    state.file.lock_holder = NULL;
 }
 
 /* glibc's runtime truncates any gmon.out that it can open, and a mapped file must not shrink. */
 static void forbid_writing(int fd)
 {
-    SYS(fchmod, fd, file.status.st_mode & ~WRITE_PERMISSIONS);
+    SYS(fchmod, fd, state.file.status.st_mode & ~WRITE_PERMISSIONS);
 }
 
 static int fill_and_claim(int fd, const void *start, size_t size, struct gmonfmt_process *self,
                           bool mapped)
 {
     SYS(flock, fd, LOCK_EX | LOCK_NB);
-    SYS(fstat, fd, &file.status);
+    SYS(fstat, fd, &state.file.status);
     if (mapped) {
         forbid_writing(fd);
     } else {
         self->flags |= GMONFMT_PROCESS_SPILLED;
-        file.lock_holder = sys_map(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
+        state.file.lock_holder = sys_map(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
     }
 
     int error = write_start(fd, start, size);
@@ -128,7 +120,7 @@ void *file_create(const void *start, size_t size, struct gmonfmt_process *self, 
         draft_discard();
         SYS(close, fd);
     }
-    file.stage = error ? ABSENT : LIVE;
+    state.file.stage = error ? FILE_ABSENT : FILE_LIVE;
     if (!error)
         return mapping;
     if (mapping)
@@ -147,8 +139,8 @@ static int reopen(void)
 
     if (reader < 0)
         return reader;
-    if (SYS(fstat, reader, &found) == 0 && same_file(&found, &file.status)) {
-        SYS(fchmod, reader, file.status.st_mode | S_IWUSR);
+    if (SYS(fstat, reader, &found) == 0 && same_file(&found, &state.file.status)) {
+        SYS(fchmod, reader, state.file.status.st_mode | S_IWUSR);
         writer = sys_open(name_path(), O_RDWR | O_NOFOLLOW | O_NONBLOCK);
         forbid_writing(reader);
     }
@@ -159,12 +151,12 @@ static int reopen(void)
 void *file_extend(size_t size)
 {
     struct stat found = {0};
-    int fd = file.stage == LIVE ? reopen() : -1;
+    int fd = state.file.stage == FILE_LIVE ? reopen() : -1;
     void *mapping = NULL;
 
     if (fd < 0)
         return NULL;
-    if (SYS(fstat, fd, &found) == 0 && same_file(&found, &file.status))
+    if (SYS(fstat, fd, &found) == 0 && same_file(&found, &state.file.status))
         mapping = map_more(fd, size);
     SYS(close, fd);
     return mapping;
@@ -178,7 +170,8 @@ int file_replace(const struct gmonfmt_process *self, int (*write)(int fd))
 
     /* Programs written for glibc may set GMON_OUT_PREFIX as late as just before they exit. */
     bool renamed = name_choose(self);
-    bool still_ours = file.stage != ABSENT && path_is_file(live.bytes, &file.status);
+    bool still_ours =
+        state.file.stage != FILE_ABSENT && path_is_file(live.bytes, &state.file.status);
     int fd = draft_create(name_path());
     struct stat status = {0};
 
@@ -194,29 +187,29 @@ int file_replace(const struct gmonfmt_process *self, int (*write)(int fd))
     draft_discard();
     if (error)
         return error;
-    if (still_ours && renamed && file.stage == LIVE)
+    if (still_ours && renamed && state.file.stage == FILE_LIVE)
         SYS(unlinkat, AT_FDCWD, live.bytes, 0);
-    file_forget();
-    file.stage = SEALED;
-    file.status = status;
+    file_release();
+    state.file.stage = FILE_SEALED;
+    state.file.status = status;
     return 0;
 }
 
 void file_remove(void)
 {
-    if (file.stage == LIVE && path_is_file(name_path(), &file.status) &&
+    if (state.file.stage == FILE_LIVE && path_is_file(name_path(), &state.file.status) &&
         SYS(unlinkat, AT_FDCWD, name_path(), 0) == 0)
-        file_forget();
+        file_release();
 }
 
 bool file_is_live(void)
 {
-    return file.stage == LIVE;
+    return state.file.stage == FILE_LIVE;
 }
 
-void file_forget(void)
+void file_release(void)
 {
     unlock();
-    file.stage = ABSENT;
-    file.size = 0;
+    state.file.stage = FILE_ABSENT;
+    state.file.size = 0;
 }

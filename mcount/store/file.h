@@ -9,6 +9,18 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
+
+struct live_file {
+    enum {
+        FILE_ABSENT,
+        FILE_LIVE,
+        FILE_SEALED
+    } stage;
+    struct stat status; /* as created */
+    size_t size;        /* mapped so far */
+    void *lock_holder;  /* a mapping that only keeps the flock */
+};
 
 /* Creates the file from `start`, an open profile of `size` bytes whose process record is `self`.
  * Returns a shared mapping of its first `room` bytes. Where mapping is unsafe or fails it
@@ -27,7 +39,7 @@ void file_remove(void);
 /* Whether the file was created and has not been replaced. */
 bool file_is_live(void);
 
-/* In a forked child: the file is the parent's. */
-void file_forget(void);
+/* Lets go of the file, and of the lock on it. */
+void file_release(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* Facts about processes, from /proc and from the first record of their profiles. */
 #include "mcount/store/identity.h"
 
+#include "gmonfmt/writer.h"
 #include "mcount/base/sys.h"
 #include "mcount/base/text.h"
 #include "mcount/settings.h"
@@ -74,7 +75,7 @@ bool identity_inherit(int fd, struct gmonfmt_process *self)
 {
     static struct {
         struct gmonfmt_header header;
-        struct gmonfmt_record record;
+        struct gmonfmt_head head;
         struct gmonfmt_process process;
         char host[sizeof((struct utsname *)0)->nodename];
     } start;
@@ -82,7 +83,7 @@ bool identity_inherit(int fd, struct gmonfmt_process *self)
 
     memset(&start, 0, sizeof start);
     SYS(pread64, fd, &start, sizeof start);
-    if (start.header.version != GMONFMT_VERSION || start.record.tag != GMONFMT_PROCESS ||
+    if (start.header.version != GMONFMT_VERSION || start.head.record.tag != GMONFMT_PROCESS ||
         strncmp(start.host, identity_host(), sizeof start.host) != 0)
         return false;
 

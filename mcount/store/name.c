@@ -6,6 +6,7 @@
 #include "mcount/base/text.h"
 #include "mcount/base/warn.h"
 #include "mcount/settings.h"
+#include "mcount/state.h"
 #include "mcount/store/draft.h"
 #include "mcount/store/identity.h"
 
@@ -15,21 +16,13 @@
 
 #define MOST_SUFFIXES 100000
 
-static struct {
-    struct stat folder;
-    char folder_path[PATH_MAX]; /* empty if unknown */
-    bool leave_gmon_out;
-    uint64_t choice; /* a hash of the name last chosen */
-    bool has_pid;    /* such a name never replaces a file */
-    struct text name;
-} state;
-
 void name_start(bool leave_gmon_out)
 {
-    state.leave_gmon_out = leave_gmon_out;
-    SYS(newfstatat, AT_FDCWD, ".", &state.folder, 0);
-    if (SYS(getcwd, state.folder_path, sizeof state.folder_path) < 0 || state.folder_path[0] != '/')
-        state.folder_path[0] = '\0';
+    state.kept.naming.leave_gmon_out = leave_gmon_out;
+    SYS(newfstatat, AT_FDCWD, ".", &state.kept.naming.folder, 0);
+    if (SYS(getcwd, state.kept.naming.folder_path, sizeof state.kept.naming.folder_path) < 0 ||
+        state.kept.naming.folder_path[0] != '/')
+        state.kept.naming.folder_path[0] = '\0';
 }
 
 /* The relative name works even if the folder was renamed, or its parents may not be searched. */
@@ -37,24 +30,25 @@ const char *name_path(void)
 {
     static struct text path;
 
-    if (state.name.bytes[0] == '/' || !state.folder_path[0] || path_is_file(".", &state.folder))
-        return state.name.bytes;
-    text_set(&path, state.folder_path);
+    if (state.kept.naming.name.bytes[0] == '/' || !state.kept.naming.folder_path[0] ||
+        path_is_file(".", &state.kept.naming.folder))
+        return state.kept.naming.name.bytes;
+    text_set(&path, state.kept.naming.folder_path);
     text_add(&path, "/");
-    text_add(&path, state.name.bytes);
+    text_add(&path, state.kept.naming.name.bytes);
     return path.bytes;
 }
 
 static void add_suffix(uint64_t number)
 {
-    text_add(&state.name, ".");
-    text_add_number(&state.name, number);
+    text_add(&state.kept.naming.name, ".");
+    text_add_number(&state.kept.naming.name, number);
 }
 
 static void add_pid(uint32_t pid)
 {
     add_suffix(pid);
-    state.has_pid = true;
+    state.kept.naming.has_pid = true;
 }
 
 /* Returns whether the pattern holds the rank. */
@@ -64,15 +58,16 @@ static bool expand(const char *pattern, uint32_t pid)
 
     for (; *pattern; pattern++) {
         if (*pattern != '%' || *++pattern == '%') {
-            text_add_bytes(&state.name, pattern, 1);
+            text_add_bytes(&state.kept.naming.name, pattern, 1);
         } else if (*pattern == 'p') {
-            text_add_number(&state.name, pid);
-            state.has_pid = true;
+            text_add_number(&state.kept.naming.name, pid);
+            state.kept.naming.has_pid = true;
         } else if (*pattern == 'r') {
-            text_add_number(&state.name, settings.rank < 0 ? 0 : (uint64_t)settings.rank);
+            text_add_number(&state.kept.naming.name,
+                            settings.rank < 0 ? 0 : (uint64_t)settings.rank);
             has_rank = true;
         } else {
-            text_add(&state.name,
+            text_add(&state.kept.naming.name,
                      *pattern == 'h' ? identity_host() : program_invocation_short_name);
         }
     }
@@ -89,12 +84,12 @@ static bool choose_by_prefix(uint32_t pid)
 
     const char *slash = strrchr(prefix, '/');
 
-    text_set(&state.name, "");
-    text_add_bytes(&state.name, prefix, slash ? (size_t)(slash + 1 - prefix) : 0);
-    text_add(&state.name, ".");
+    text_set(&state.kept.naming.name, "");
+    text_add_bytes(&state.kept.naming.name, prefix, slash ? (size_t)(slash + 1 - prefix) : 0);
+    text_add(&state.kept.naming.name, ".");
     if (SYS(faccessat, AT_FDCWD, name_path(), W_OK) != 0)
         return false;
-    text_set(&state.name, prefix);
+    text_set(&state.kept.naming.name, prefix);
     add_pid(pid);
     return true;
 }
@@ -103,31 +98,32 @@ static void choose_by_pattern(const struct gmonfmt_process *self)
 {
     bool plain = !settings.pattern.length;
 
-    text_set(&state.name, "");
+    text_set(&state.kept.naming.name, "");
 
     bool has_rank = expand(plain ? "gmon.out" : settings.pattern.bytes, self->pid);
 
-    if (state.has_pid)
+    if (state.kept.naming.has_pid)
         return;
     if (settings.rank >= 0 && settings.ranks != 1 && !has_rank)
         expand(".%h.%p", self->pid);
-    else if (self->flags & GMONFMT_PROCESS_FORKED || (plain && state.leave_gmon_out))
+    else if (self->flags & GMONFMT_PROCESS_FORKED || (plain && state.kept.naming.leave_gmon_out))
         add_pid(self->pid);
 }
 
 bool name_choose(const struct gmonfmt_process *self)
 {
     static struct text claimed;
-    uint64_t last = state.choice;
+    uint64_t last = state.kept.naming.choice;
 
-    text_set(&claimed, state.name.bytes);
-    state.has_pid = false;
+    text_set(&claimed, state.kept.naming.name.bytes);
+    state.kept.naming.has_pid = false;
     if (!choose_by_prefix(self->pid))
         choose_by_pattern(self);
-    state.choice = hash_bytes(self->pid, state.name.bytes, state.name.length);
-    if (state.choice == last)
-        text_set(&state.name, claimed.bytes);
-    return state.choice != last;
+    state.kept.naming.choice =
+        hash_bytes(self->pid, state.kept.naming.name.bytes, state.kept.naming.name.length);
+    if (state.kept.naming.choice == last)
+        text_set(&state.kept.naming.name, claimed.bytes);
+    return state.kept.naming.choice != last;
 }
 
 static void inherit_from(const char *path, struct gmonfmt_process *self)
@@ -144,7 +140,7 @@ int name_claim(uint32_t pid, struct gmonfmt_process *self)
 {
     int error;
 
-    if (!state.has_pid) {
+    if (!state.kept.naming.has_pid) {
         error = draft_place_over_stale(name_path(), self);
         if (error == ELOOP)
             warn_failure(name_path(), 0, "a symbolic link, so the profile's name gains the pid");
@@ -153,11 +149,11 @@ int name_claim(uint32_t pid, struct gmonfmt_process *self)
         add_pid(pid);
     }
 
-    size_t length = state.name.length;
+    size_t length = state.kept.naming.name.length;
 
     for (unsigned n = 1; (error = draft_place(name_path())) == EEXIST && n <= MOST_SUFFIXES; n++) {
         inherit_from(name_path(), self);
-        text_shorten(&state.name, length);
+        text_shorten(&state.kept.naming.name, length);
         add_suffix(n);
     }
     return error;

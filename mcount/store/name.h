@@ -3,8 +3,19 @@
 #define MCOUNT_STORE_NAME_H
 
 #include "gmonfmt/format.h"
+#include "mcount/base/text.h"
 
 #include <stdbool.h>
+#include <sys/stat.h>
+
+struct naming {
+    struct stat folder;
+    char folder_path[PATH_MAX]; /* empty if unknown */
+    bool leave_gmon_out;
+    uint64_t choice; /* a hash of the name last chosen */
+    bool has_pid;    /* such a name never replaces a file */
+    struct text name;
+};
 
 /* Notes the folder in which the process started. With `leave_gmon_out`, that name is taken to
  * be in use. */

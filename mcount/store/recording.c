@@ -4,6 +4,7 @@
 #include "mcount/base/sys.h"
 #include "mcount/base/warn.h"
 #include "mcount/settings.h"
+#include "mcount/state.h"
 #include "mcount/store/arena.h"
 #include "mcount/store/contents.h"
 #include "mcount/store/draft.h"
@@ -14,37 +15,28 @@
 /* Reading the process's clock takes time in proportion to its threads. */
 #define CLOCK_READING_NS (50 * NS_PER_SECOND / 1000)
 
-static struct {
-    struct gmonfmt_process *process;
-    uint64_t run; /* outlives a fork, as does `paused` */
-    bool paused;
-    uint64_t sampled_ns;
-    uint64_t read_at_ns;  /* the monotonic time of the last reading */
-    uint64_t read_cpu_ns; /* what it gave */
-} recording;
-
 struct gmonfmt_process *recording_process(void)
 {
-    return recording.process;
+    return state.recording.process;
 }
 
 static void read_clock(void)
 {
-    struct gmonfmt_process *process = recording.process;
+    struct gmonfmt_process *process = state.recording.process;
     uint64_t now = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
     process->cpu_before_ns = smaller(process->cpu_before_ns, now);
     process->cpu_ns = now - process->cpu_before_ns;
-    if (recording.paused)
-        process->paused_ns += now - smaller(recording.read_cpu_ns, now);
-    recording.read_cpu_ns = now;
-    recording.read_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    if (state.kept.paused)
+        process->paused_ns += now - smaller(state.recording.read_cpu_ns, now);
+    state.recording.read_cpu_ns = now;
+    state.recording.read_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
 }
 
 bool recording_open(uint32_t pid)
 {
     struct gmonfmt_process process = {
-        .run = recording.run ? recording.run : settings.run,
+        .run = state.kept.run ? state.kept.run : settings.run,
         .birth = identity_birth(pid),
         .started_ns = sys_clock_ns(CLOCK_REALTIME),
         .pid = pid,
@@ -52,15 +44,15 @@ bool recording_open(uint32_t pid)
         .rank = settings.rank,
         .ranks = settings.ranks,
         .flags = (settings.stacks ? GMONFMT_PROCESS_STACKS : 0) |
-                 (recording.run ? GMONFMT_PROCESS_FORKED : 0),
+                 (state.kept.run ? GMONFMT_PROCESS_FORKED : 0),
         .requested_hz = settings.hz,
     };
 
     if (!process.run)
         process.run = hash_bytes(0, &process, sizeof process) | 1;
-    recording.run = process.run;
-    recording.process = arena_open(&process);
-    if (!recording.process) {
+    state.kept.run = process.run;
+    state.recording.process = arena_open(&process);
+    if (!state.recording.process) {
         warn_failure("cannot start", ENOMEM, "this run is not profiled");
         return false;
     }
@@ -69,46 +61,47 @@ bool recording_open(uint32_t pid)
 
 void recording_publish(void)
 {
-    recording.process = arena_publish();
-    recording.run = recording.process->run;
+    state.recording.process = arena_publish();
+    state.kept.run = state.recording.process->run;
     read_clock();
 }
 
 void recording_add_time(uint64_t ns)
 {
-    if (sys_clock_ns(CLOCK_MONOTONIC) - recording.read_at_ns >= CLOCK_READING_NS)
+    if (sys_clock_ns(CLOCK_MONOTONIC) - state.recording.read_at_ns >= CLOCK_READING_NS)
         read_clock();
     else
-        recording.process->cpu_ns += ns;
+        state.recording.process->cpu_ns += ns;
 }
 
 void recording_add_sampled(uint64_t ns)
 {
-    recording.sampled_ns += ns;
+    state.recording.sampled_ns += ns;
 }
 
 uint64_t recording_unsampled_ns(void)
 {
-    const struct gmonfmt_process *process = recording.process;
+    const struct gmonfmt_process *process = state.recording.process;
 
     read_clock();
-    return process->cpu_ns - smaller(process->cpu_ns, process->paused_ns + recording.sampled_ns);
+    return process->cpu_ns -
+           smaller(process->cpu_ns, process->paused_ns + state.recording.sampled_ns);
 }
 
 void recording_set_paused(bool paused)
 {
-    if (recording.process)
+    if (state.recording.process)
         read_clock();
-    recording.paused = paused;
+    state.kept.paused = paused;
 }
 
 void recording_reset(void)
 {
-    struct gmonfmt_process *process = recording.process;
+    struct gmonfmt_process *process = state.recording.process;
 
     read_clock();
     contents_discard();
-    recording.sampled_ns = 0;
+    state.recording.sampled_ns = 0;
     process->cpu_before_ns += process->cpu_ns;
     process->cpu_ns = process->paused_ns = process->lost_calls = process->lost_samples = 0;
     process->ending = GMONFMT_ENDING_NONE;
@@ -118,9 +111,9 @@ void recording_reset(void)
 void recording_lose(enum loss loss)
 {
     if (loss == LOST_CALL)
-        recording.process->lost_calls++;
+        state.recording.process->lost_calls++;
     else
-        recording.process->lost_samples++;
+        state.recording.process->lost_samples++;
     warn_failure("cannot record everything", ENOMEM, "the report will say how much is missing");
 }
 
@@ -147,7 +140,7 @@ static int write_final(int fd)
 
 void recording_seal(void)
 {
-    struct gmonfmt_process *process = recording.process;
+    struct gmonfmt_process *process = state.recording.process;
 
     read_clock();
     process->ending = GMONFMT_ENDING_NORMAL;
@@ -159,11 +152,4 @@ void recording_seal(void)
         contents_count_spilled(process);
         warn_failure(name_path(), error, "the profile is missing or incomplete");
     }
-}
-
-void recording_forget(void)
-{
-    recording.process = NULL;
-    recording.read_cpu_ns = recording.sampled_ns = 0;
-    arena_forget();
 }

@@ -7,6 +7,13 @@
 
 #include <stdbool.h>
 
+struct recording {
+    struct gmonfmt_process *process;
+    uint64_t sampled_ns;
+    uint64_t read_at_ns;  /* the monotonic time of the last reading */
+    uint64_t read_cpu_ns; /* what it gave */
+};
+
 /* Begins the profile of the process `pid`, in memory. False if there is none for it. */
 bool recording_open(uint32_t pid);
 
@@ -42,8 +49,5 @@ int recording_snapshot(const char *path);
 
 /* Puts a sealed profile in the live one's place. */
 void recording_seal(void);
-
-/* In a forked child: the next recording_open starts a profile of its own in the same run. */
-void recording_forget(void);
 
 #endif

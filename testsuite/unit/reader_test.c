@@ -232,8 +232,8 @@ static void faults_of_structure_are_errors_with_offset_and_cause(void **state)
     add_arc(&draft, 1, 0, 1);
     assert_rejected(&draft, "offset 240: counts add up to more than 2^63");
 
-    set(&draft, 4, 4, 3);
-    assert_rejected(&draft, "offset 0: unsupported version 3: corrupted, or for a newer gprofx");
+    set(&draft, 4, 4, 4);
+    assert_rejected(&draft, "offset 0: unsupported version 4: corrupted, or for a newer gprofx");
 }
 
 int main(void)

@@ -1,0 +1,49 @@
+/* The runtime's one state of the process. Each member is its module's alone, and is changed with
+ * the lock held unless that module says otherwise.
+ *
+ * Another thread may be changing anything at the moment of a fork. So a child starts with every
+ * member zeroed but `kept`, and zero is a valid first state of each. */
+#ifndef MCOUNT_STATE_H
+#define MCOUNT_STATE_H
+
+#include "mcount/base/map.h"
+#include "mcount/sample/ledger.h"
+#include "mcount/store/arena.h"
+#include "mcount/store/file.h"
+#include "mcount/store/name.h"
+#include "mcount/store/recording.h"
+#include "mcount/thread.h"
+
+#include <stdatomic.h>
+
+struct process_state {
+    atomic_int lock;
+    struct thread_pool threads;
+
+    /* store/ */
+    struct recording recording;
+    struct arena arena;
+    struct live_file file;
+
+    /* count/ */
+
+    /* image/ */
+
+    /* sample/ and unwind/ */
+    struct ledger ledger;
+    struct map samples; /* to their records */
+
+    /* What a forked child inherits. */
+    struct {
+        uint64_t run;
+        bool paused;
+        struct naming naming;
+    } kept;
+};
+
+extern struct process_state state __attribute__((visibility("hidden")));
+
+/* In a forked child, which has one thread. */
+void state_begin_child(void);
+
+#endif
