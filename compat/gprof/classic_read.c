@@ -5,6 +5,7 @@
 #include "compat/gprof/classic_layout.h"
 #include "gmonfmt/cursor.h"
 #include "report/base/array.h"
+#include "report/image/file_format.h"
 
 #include <inttypes.h>
 
@@ -175,11 +176,13 @@ static bool read_bsd(struct reader *reader)
     /* Nothing else marks these formats, so a header that makes no sense means another kind of file.
      */
     if (reader->cursor.overrun || size < header_size || size > input->size ||
-        histogram.high < histogram.low)
-        return fail(reader->diagnostics,
-                    "%s: does not appear to be in gmon.out format: not a profile, or a truncated "
-                    "or corrupted one",
-                    input->path);
+        histogram.high < histogram.low) {
+        const char *format = file_format_name(input->bytes, input->size);
+
+        return fail(reader->diagnostics, "%s: does not appear to be in gmon.out format: %s%s",
+                    input->path, format ? "it is " : "",
+                    format ?: "not a profile, or a truncated or corrupted one");
+    }
     histogram.bin_count = (size - header_size) / CLASSIC_BIN_SIZE;
     if (!read_bins(reader, histogram))
         return false;

@@ -4,6 +4,7 @@
 
 #include "report/image/carried.h"
 #include "report/image/lines.h"
+#include "report/image/linkage.h"
 #include "report/image/machine.h"
 #include "report/image/nm_table.h"
 #include "report/image/plt.h"
@@ -165,7 +166,7 @@ static enum symbol_source choose_symbol_source(struct image *image)
 static bool imports_hook(const struct image *image)
 {
     for (size_t i = 0; i < sizeof hook_names / sizeof *hook_names; i++)
-        if (object_imports(image->object, hook_names[i]))
+        if (linkage_imports(image->object, hook_names[i]))
             return true;
     return false;
 }

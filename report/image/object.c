@@ -1,10 +1,11 @@
 /* The one file that uses libbfd. libbfd recognizes the file and gives its sections, build ID
  * and nm classes; the ELF fields that its public interface hides (a symbol's size and type, the
- * machine) come from libelf, which maps the file for both. */
+ * machine) come from libelf, which maps the file for both. Of a PE file libbfd reads all. */
 #include "report/image/object.h"
 
 #include "gmonfmt/cursor.h"
 #include "report/base/hex.h"
+#include "report/image/file_format.h"
 #include "report/image/machine.h"
 
 #define PACKAGE "gprofx" /* bfd.h insists on one */
@@ -16,7 +17,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NOT_EXECUTABLE "not in executable format: the ELF file is truncated or corrupted"
+#define NOT_EXECUTABLE "not in executable format: "
+#define DAMAGED_ELF NOT_EXECUTABLE "the ELF file is truncated or corrupted"
 
 struct bfd_lines {
     bfd *file;
@@ -32,15 +34,15 @@ static void *stream_open(bfd *file, void *object)
 
 static file_ptr stream_read(bfd *file, void *stream, void *buffer, file_ptr size, file_ptr offset)
 {
-    size_t total;
-    const char *bytes = elf_rawfile(((struct object *)stream)->elf, &total);
+    const struct object *object = stream;
+    uint64_t total = object->size;
 
     (void)file;
-    if (!bytes || offset < 0 || (uint64_t)offset >= total)
+    if (offset < 0 || (uint64_t)offset >= total)
         return 0;
     if ((uint64_t)size > total - offset)
         size = (file_ptr)total - offset;
-    memcpy(buffer, bytes + offset, size);
+    memcpy(buffer, object->bytes + offset, size);
     return size;
 }
 
@@ -77,12 +79,10 @@ static bfd *open_bfd(struct object *object)
 static struct code_range section_range(const struct object *object, const asection *section)
 {
     struct code_range range = {section->vma, section->vma + section->size, NULL};
-    size_t total;
-    const char *bytes = elf_rawfile(object->elf, &total);
-    uint64_t offset = section->filepos;
+    uint64_t offset = section->filepos, total = object->size;
 
     if (section->flags & SEC_HAS_CONTENTS && offset <= total && section->size <= total - offset)
-        range.bytes = (const unsigned char *)bytes + offset;
+        range.bytes = object->bytes + offset;
     return range;
 }
 
@@ -107,6 +107,8 @@ static void read_sections(struct object *object, bfd *file)
             sections[count++] = range;
         if (strcmp(section->name, ".text") == 0)
             object->code.text = range;
+        else if (strcmp(section->name, ".eh_frame") == 0)
+            object->frames = range;
         else if (strcmp(section->name, ".opd") == 0 && object->code.machine == EM_PPC64)
             object->descriptors = range;
         else if (strcmp(section->name, ".debug_line") == 0 ||
@@ -118,7 +120,7 @@ static void read_sections(struct object *object, bfd *file)
     object->code.section_count = count;
 }
 
-static Elf_Scn *find_section(const struct object *object, uint32_t type, GElf_Shdr *header)
+Elf_Scn *object_find_section(const struct object *object, uint32_t type, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));)
         if (gelf_getshdr(section, header) && header->sh_type == type)
@@ -139,64 +141,132 @@ static void read_segments(struct object *object)
 {
     GElf_Phdr segment;
 
-    object->base = UINT64_MAX;
     for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && segment.p_vaddr < object->base)
             object->base = segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+            object->code_segment_end = segment.p_vaddr + segment.p_memsz;
         if (segment.p_type == PT_TLS)
             object->tls_size = segment.p_memsz + segment.p_align;
         object->has_interpreter |= segment.p_type == PT_INTERP;
     }
 }
 
-static bool describe(struct object *object)
+static void describe_elf(struct object *object, bfd *file, const GElf_Ehdr *header)
+{
+    GElf_Shdr symtab;
+
+    object->code.machine = header->e_machine;
+    object->code.pointer_size = bfd_get_arch_size(file) / 8;
+    object->debug_link = dwelf_elf_gnu_debuglink(object->elf, &object->debug_link_crc);
+    object->has_symtab = object_find_section(object, SHT_SYMTAB, &symtab) != NULL;
+    read_segments(object);
+}
+
+static void describe_pe(struct object *object, bfd *file)
+{
+    object->code.pointer_size = bfd_arch_bits_per_address(file) / 8;
+    if (bfd_get_arch(file) == bfd_arch_i386)
+        object->code.machine = object->code.pointer_size == 8 ? EM_X86_64 : EM_386;
+    else if (bfd_get_arch(file) == bfd_arch_aarch64)
+        object->code.machine = EM_AARCH64;
+    object->has_symtab = bfd_get_file_flags(file) & HAS_SYMS;
+}
+
+/* NULL, or why the file is of no use. */
+static const char *describe(struct object *object)
 {
     GElf_Ehdr header;
-    GElf_Shdr symtab;
-    bfd *file = gelf_getehdr(object->elf, &header) ? open_bfd(object) : NULL;
+    bool is_elf = file_is_elf(object->bytes, object->size);
 
+    if (!is_elf && !file_is_pe(object->bytes, object->size))
+        return NOT_EXECUTABLE "it is neither an ELF nor a PE file";
+    if (is_elf && !gelf_getehdr(object->mapping, &header))
+        return DAMAGED_ELF;
+    if (is_elf && header.e_type == ET_CORE)
+        return NOT_EXECUTABLE "it is a core dump";
+
+    bfd *file = open_bfd(object);
     if (!file)
-        return false;
-    object->code.machine = header.e_machine;
-    object->code.pointer_size = bfd_get_arch_size(file) / 8;
+        return is_elf ? DAMAGED_ELF
+                      : NOT_EXECUTABLE "it begins like a Windows or DOS executable, but is none "
+                                       "that this build of libbfd reads";
+    object->elf = is_elf ? object->mapping : NULL;
+    object->base = UINT64_MAX;
+    object->entry = bfd_get_start_address(file);
     object->code.big_endian = bfd_big_endian(file);
+    if (is_elf)
+        describe_elf(object, file, &header);
+    else
+        describe_pe(object, file);
     read_sections(object, file);
     if (file->build_id)
         object->build_id = hex_encode(file->build_id->data, file->build_id->size);
-    object->debug_link = dwelf_elf_gnu_debuglink(object->elf, &object->debug_link_crc);
-    read_segments(object);
-    object->has_symtab = find_section(object, SHT_SYMTAB, &symtab) != NULL;
     bfd_close(file);
-    return true;
+    return NULL;
+}
+
+/* Takes `mapping` over. */
+static struct object *object_of(const char *path, Elf *mapping, const char **cause)
+{
+    struct object *object = XCNEW(struct object);
+    size_t size = 0;
+
+    object->path = xstrdup(path);
+    object->names = text_map_create();
+    object->mapping = mapping;
+    object->bytes = (const unsigned char *)elf_rawfile(mapping, &size);
+    object->size = size;
+    *cause = object->bytes ? describe(object) : DAMAGED_ELF;
+    if (!*cause)
+        return object;
+    object_close(object);
+    return NULL;
+}
+
+static struct object *open_descriptor(const char *path, int fd, const char **cause)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+        *cause = NOT_EXECUTABLE "it is empty, or no regular file";
+        return NULL;
+    }
+    elf_version(EV_CURRENT);
+
+    Elf *mapping = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    (void)elf_cntl(mapping, ELF_C_FDREAD);
+
+    struct object *object = object_of(path, mapping, cause);
+    if (object)
+        object->mtime_ns = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+    return object;
 }
 
 struct object *object_open(const char *path, const char **cause)
 {
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct stat status;
 
     if (fd < 0) {
         *cause = strerror(errno);
         return NULL;
     }
 
-    struct object *object = XCNEW(struct object);
-    object->path = xstrdup(path);
-    object->names = text_map_create();
-    elf_version(EV_CURRENT);
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
-        object->size = status.st_size;
-        object->mtime_ns = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
-        object->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    }
-    bool usable = object->elf && elf_kind(object->elf) == ELF_K_ELF &&
-                  elf_cntl(object->elf, ELF_C_FDREAD) == 0 && describe(object);
+    struct object *object = open_descriptor(path, fd, cause);
     close(fd);
-    if (usable)
-        return object;
-    *cause = NOT_EXECUTABLE;
-    object_close(object);
-    return NULL;
+    return object;
+}
+
+struct object *object_copy(const char *path, const void *bytes, size_t size, const char **cause)
+{
+    char *copy = xmemdup(bytes, size, size);
+    struct object *object = object_of(path, elf_memory(copy, size), cause);
+
+    if (object)
+        object->copy = copy;
+    else
+        free(copy);
+    return object;
 }
 
 void object_close(struct object *object)
@@ -208,7 +278,8 @@ void object_close(struct object *object)
         free(object->bfd_lines->symbols);
         free(object->bfd_lines);
     }
-    elf_end(object->elf);
+    elf_end(object->mapping);
+    free(object->copy);
     text_map_free(object->names);
     free((void *)object->code.sections);
     free(object->build_id);
@@ -300,11 +371,45 @@ static char *read_classes(struct object *object, bool dynamic, long *count)
     return classes;
 }
 
-void object_read_symbols(struct object *object, const struct object *program,
-                         const struct symbol_request *request, struct symbol_table *table)
+/* COFF gives no sizes. Its table also lists each object file's sections, and on i386 the compiler
+ * puts an underscore before every name. */
+static void read_pe_symbols(struct object *object, const struct symbol_request *request,
+                            struct symbol_table *table)
+{
+    bfd *file = request->dynamic ? NULL : open_bfd(object);
+    long count;
+
+    if (!file)
+        return;
+
+    asymbol **symbols = read_bfd_symbols(file, false, &count);
+    for (long i = 0; i < count; i++) {
+        const asymbol *entry = symbols[i];
+        const char *name = entry->name;
+
+        if (!name || !*name || *name == '.')
+            continue;
+        name += *name == bfd_get_symbol_leading_char(file) && name[1];
+        add_symbol(object, object, request,
+                   (struct symbol){
+                       .name = text_map_intern(object->names, name),
+                       .address = bfd_asymbol_value(entry),
+                       .type = entry->flags & BSF_FUNCTION ? STT_FUNC : STT_NOTYPE,
+                       .binding = entry->flags & BSF_LOCAL ? STB_LOCAL : STB_GLOBAL,
+                       .nm_class = (char)bfd_decode_symclass(symbols[i]),
+                   },
+                   table);
+    }
+    free(symbols);
+    bfd_close(file);
+}
+
+static void read_elf_symbols(struct object *object, const struct object *program,
+                             const struct symbol_request *request, struct symbol_table *table)
 {
     GElf_Shdr header;
-    Elf_Scn *section = find_section(object, request->dynamic ? SHT_DYNSYM : SHT_SYMTAB, &header);
+    Elf_Scn *section =
+        object_find_section(object, request->dynamic ? SHT_DYNSYM : SHT_SYMTAB, &header);
     Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
     Elf_Data *strings = entries ? elf_getdata(elf_getscn(object->elf, header.sh_link), NULL) : NULL;
 
@@ -334,6 +439,15 @@ void object_read_symbols(struct object *object, const struct object *program,
             add_symbol(object, program, request, symbol, table);
     }
     free(classes);
+}
+
+void object_read_symbols(struct object *object, const struct object *program,
+                         const struct symbol_request *request, struct symbol_table *table)
+{
+    if (object->elf)
+        read_elf_symbols(object, program, request, table);
+    else
+        read_pe_symbols(object, request, table);
 }
 
 static struct bfd_lines *open_bfd_lines(struct object *object)
@@ -380,37 +494,4 @@ bool object_bfd_line_at(struct object *object, uint64_t address, struct source_l
     *function = NULL;
     return lines && lines->text && find_nearest_line(lines, address, source, function) &&
            source->file && *function && source->line;
-}
-
-static bool is_relocated(const struct object *object, size_t symbol_table, size_t symbol)
-{
-    GElf_Shdr header;
-    GElf_Rela entry;
-
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
-            header.sh_link != symbol_table)
-            continue;
-        Elf_Data *entries = elf_getdata(section, NULL);
-        for (int i = 0; entries && gelf_getrela(entries, i, &entry); i++)
-            if (GELF_R_SYM(entry.r_info) == symbol)
-                return true;
-    }
-    return false;
-}
-
-bool object_imports(const struct object *object, const char *name)
-{
-    GElf_Shdr header;
-    GElf_Sym entry;
-    Elf_Scn *section = find_section(object, SHT_DYNSYM, &header);
-    Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
-
-    for (int i = 1; entries && gelf_getsym(entries, i, &entry); i++) {
-        const char *found = elf_strptr(object->elf, header.sh_link, entry.st_name);
-
-        if (found && strcmp(found, name) == 0)
-            return entry.st_shndx == SHN_UNDEF || is_relocated(object, elf_ndxscn(section), i);
-    }
-    return false;
 }

@@ -1,4 +1,4 @@
-/* One ELF file of any CPU: its identity, its code and its symbols. It holds no descriptor. */
+/* One ELF file of any CPU, or a PE file: its identity, code and symbols. It holds no descriptor. */
 #ifndef REPORT_IMAGE_OBJECT_H
 #define REPORT_IMAGE_OBJECT_H
 
@@ -9,16 +9,21 @@
 
 struct object {
     char *path;
+    const unsigned char *bytes; /* the whole file */
     uint64_t size, mtime_ns;
     char *build_id;         /* lower-case hex, or NULL */
     const char *debug_link; /* the name of its separate debug file, or NULL */
     uint32_t debug_link_crc;
-    uint64_t base;     /* the lowest address that is loaded */
+    uint64_t base; /* the lowest address that is loaded */
+    uint64_t entry, code_segment_end;
     uint64_t tls_size; /* with room to align it */
     struct image_code code;
     struct code_range descriptors; /* .opd, on ppc64 ELFv1 */
+    struct code_range frames;      /* .eh_frame */
     bool has_symtab, has_lines, has_interpreter;
-    Elf *elf;
+    Elf *elf; /* NULL for a PE file */
+    Elf *mapping;
+    void *copy;
     struct bfd_lines *bfd_lines;
     struct text_map *names; /* owns the symbol names that the file does not hold */
 };
@@ -34,12 +39,17 @@ struct symbol_request {
     bool dotted_entries;
 };
 
-/* NULL, with the cause, unless `path` is a readable ELF file. */
+/* NULL, with the cause, unless `path` is a readable ELF or PE file. */
 struct object *object_open(const char *path, const char **cause);
+/* The same for a file that lies in memory. */
+struct object *object_copy(const char *path, const void *bytes, size_t size, const char **cause);
 void object_close(struct object *object);
 
 /* Whether this is the file that a profile describes. */
 enum object_match object_match(const struct object *object, const struct profile_image *image);
+
+/* The first section of this type, or NULL. */
+Elf_Scn *object_find_section(const struct object *object, uint32_t type, GElf_Shdr *header);
 
 /* Fills `header` and gives the section's name, or NULL if either cannot be read. */
 const char *object_section_name(const struct object *object, Elf_Scn *section, GElf_Shdr *header);
@@ -51,8 +61,5 @@ void object_read_symbols(struct object *object, const struct object *program,
 /* As image_bfd_line_at. */
 bool object_bfd_line_at(struct object *object, uint64_t address, struct source_line *source,
                         const char **function);
-
-/* Whether its uses of this name are bound by the dynamic loader. */
-bool object_imports(const struct object *object, const char *name);
 
 #endif

@@ -209,14 +209,11 @@ struct search_result search_image(struct search *search, const struct profile_im
 
 static bool is_debug_file_of(const struct object *debug, const struct object *program)
 {
-    size_t size;
-    const char *bytes = elf_rawfile(debug->elf, &size);
-
     if (!debug->has_lines && (program->has_symtab || !debug->has_symtab))
         return false;
     if (debug->build_id && program->build_id)
         return strcmp(debug->build_id, program->build_id) == 0;
-    return program->debug_link && crc32_z(0, (const Bytef *)bytes, size) == program->debug_link_crc;
+    return program->debug_link && crc32_z(0, debug->bytes, debug->size) == program->debug_link_crc;
 }
 
 static struct object *try_debug_files(const struct object *program, struct paths *paths)

@@ -3,17 +3,42 @@
 #include "report/load/executable.h"
 
 #include "report/base/array.h"
+#include "report/load/input.h"
+
+#include <unistd.h>
+
+#define RELINKED "lt-"
+
+/* libtool links the program into .libs, and on some systems relinks it as lt-NAME when it is first
+ * run. */
+static char *wrapped_program(const char *wrapper)
+{
+    char *real = lrealpath(wrapper);
+    const char *name = lbasename(real);
+    char *path = xasprintf("%.*s.libs/" RELINKED "%s", (int)(name - real), real, name);
+
+    if (access(path, F_OK) != 0) {
+        free(path);
+        path = xasprintf("%.*s.libs/%s", (int)(name - real), real, name);
+    }
+    free(real);
+    return path;
+}
 
 void executable_open(struct executable *executable, const char *path, bool optional)
 {
     const char *cause;
 
     *executable = (struct executable){.path = path, .optional = optional};
+    if (input_kind_of(path) == INPUT_WRAPPER)
+        executable->path = executable->wrapped = wrapped_program(path);
     executable->image.kind = GMONFMT_IMAGE_EXECUTABLE;
-    executable->image.path = lrealpath(path);
-    executable->object = object_open(path, &cause);
+    executable->image.path = lrealpath(executable->path);
+    executable->object = object_open(executable->path, &cause);
     if (!executable->object) {
-        executable->trouble = xstrdup(cause);
+        executable->trouble = executable->wrapped
+                                  ? xasprintf("%s; %s is libtool's wrapper of it", cause, path)
+                                  : xstrdup(cause);
         return;
     }
     executable->image.build_id = executable->object->build_id;
@@ -26,6 +51,7 @@ void executable_open(struct executable *executable, const char *path, bool optio
 void executable_close(struct executable *executable)
 {
     object_close(executable->object);
+    free(executable->wrapped);
     free(executable->trouble);
     free(executable->image.path);
 }
@@ -56,6 +82,23 @@ static enum likeness compare(const struct executable *executable, const struct p
     if (same_path)
         return SAME_PATH;
     return same_name && match == OBJECT_SAME_SIZE ? SAME_NAME : UNLIKE;
+}
+
+static const char *unwrapped_name(const char *path)
+{
+    const char *name = lbasename(path);
+
+    return strncmp(name, RELINKED, strlen(RELINKED)) == 0 ? name + strlen(RELINKED) : name;
+}
+
+/* A wrapper stands for whichever build of its program the profile names. */
+static uint32_t find_wrapped(const struct executable *executable, const struct profile *profile)
+{
+    for (uint32_t i = 0; executable->wrapped && i < profile->image_count; i++)
+        if (profile->images[i].kind == GMONFMT_IMAGE_EXECUTABLE &&
+            strcmp(unwrapped_name(profile->images[i].path), unwrapped_name(executable->path)) == 0)
+            return i;
+    return NO_INDEX;
 }
 
 static uint32_t find_image(const struct executable *executable, const struct profile *profile)
@@ -104,6 +147,8 @@ bool executable_place(const struct executable *executable, struct profile *profi
 
     if (found != NO_INDEX && executable->object)
         profile->images[found].given = xstrdup(executable->path);
+    if (found == NO_INDEX)
+        found = find_wrapped(executable, profile);
     if (found != NO_INDEX && profile->images[found].kind == GMONFMT_IMAGE_EXECUTABLE)
         profile->executable = found;
     if (profile->executable == NO_INDEX)

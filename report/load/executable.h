@@ -7,7 +7,8 @@
 #include "report/profile/profile.h"
 
 struct executable {
-    const char *path;           /* as it was typed; NULL if it was left out */
+    const char *path;           /* as it was typed, or `wrapped`; NULL if it was left out */
+    char *wrapped;              /* the program, if what was typed is libtool's wrapper of it */
     bool optional;              /* the default a.out, which only a classic file needs */
     struct object *object;      /* NULL if the file cannot be opened */
     char *trouble;              /* then, why not */

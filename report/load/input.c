@@ -2,9 +2,9 @@
 #include "report/load/input.h"
 
 #include "report/base/array.h"
+#include "report/image/file_format.h"
 
 #include <dirent.h>
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -27,8 +27,10 @@ static enum input_kind kind_of_bytes(const char *bytes, size_t size)
 
     if (size == 0)
         return INPUT_EMPTY;
-    if (size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0)
-        return INPUT_ELF;
+    if (file_is_elf(bytes, size) || file_is_pe(bytes, size))
+        return INPUT_EXECUTABLE;
+    if (file_is_libtool_wrapper(bytes, size))
+        return INPUT_WRAPPER;
     /* A version number holds a zero byte, which text that starts with "gmon" does not. */
     if (size <= magic_size || memcmp(bytes, GMONFMT_MAGIC, magic_size) != 0 ||
         !memchr(bytes, 0, size))
@@ -60,6 +62,7 @@ static enum input_kind peek(struct input *input)
         input->process = first.record;
         input->process_key = process_key(&first.record, first.host);
     }
+    input->format = file_format_name(bytes, size);
     return kind_of_bytes(bytes, size);
 }
 
@@ -70,6 +73,15 @@ struct input *input_list_add(struct input_list *list, const char *path)
     input->path = xstrdup(path);
     input->kind = peek(input);
     return input;
+}
+
+enum input_kind input_kind_of(const char *path)
+{
+    struct input_list list = {0};
+    enum input_kind kind = input_list_add(&list, path)->kind;
+
+    input_list_free(&list);
+    return kind;
 }
 
 static int is_visible(const struct dirent *entry)

@@ -12,7 +12,8 @@ enum input_kind {
     INPUT_FOLDER,
     INPUT_STREAM, /* can be read only once, so was not looked at */
     INPUT_EMPTY,
-    INPUT_ELF,
+    INPUT_EXECUTABLE, /* ELF or PE */
+    INPUT_WRAPPER,    /* libtool's, of an executable */
     INPUT_CLASSIC,
     INPUT_MULTI_IMAGE,
     INPUT_OTHER, /* BSD's formats are among these: they have no magic number */
@@ -22,6 +23,7 @@ enum input_kind {
 struct input {
     char *path;
     enum input_kind kind;
+    const char *format; /* as file_format_name gives it */
     bool from_folder;
     char *process_key;              /* of its first process, or NULL */
     struct gmonfmt_process process; /* valid with process_key */
@@ -43,6 +45,8 @@ struct input_bytes {
 char *process_key(const struct gmonfmt_process *process, const char *host);
 
 struct input *input_list_add(struct input_list *list, const char *path);
+
+enum input_kind input_kind_of(const char *path);
 
 /* Adds a folder's entries of every kind, in natural order, but not hidden ones. Sets errno. */
 bool input_list_add_folder(struct input_list *list, const char *folder);

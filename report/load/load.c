@@ -1,18 +1,16 @@
-/* Sorts the operands into an executable and profiles, and feeds the profiles to the merger one at
- * a time. */
+/* Feeds the profiles to the merger one at a time. */
 #include "report/load/load.h"
 
 #include "report/base/array.h"
+#include "report/image/file_format.h"
 #include "report/load/classic_fit.h"
+#include "report/load/decode.h"
 #include "report/load/executable.h"
 #include "report/load/input.h"
 #include "report/load/merge.h"
+#include "report/load/operands.h"
 #include "report/load/relatives.h"
 
-#include <errno.h>
-
-#define DEFAULT_EXECUTABLE "a.out"
-#define DEFAULT_PROFILE "gmon.out"
 #define FILES_WORTH_PROGRESS 16
 
 struct loader {
@@ -23,88 +21,6 @@ struct loader {
     struct merger *merger;
     size_t blank_count;
 };
-
-/* A folder's other files are no concern of ours, unless they are named like profiles. */
-static bool is_profile_in_folder(const struct input *input, struct diagnostics *diagnostics)
-{
-    bool named_like_one =
-        strncmp(lbasename(input->path), DEFAULT_PROFILE, strlen(DEFAULT_PROFILE)) == 0;
-
-    if (input->kind == INPUT_OTHER && named_like_one)
-        warning(diagnostics, "%s: left out, since it does not begin like a profile", input->path);
-    if (input->kind == INPUT_EMPTY || input->kind == INPUT_MISSING)
-        return named_like_one;
-    return input->kind == INPUT_CLASSIC || input->kind == INPUT_MULTI_IMAGE;
-}
-
-static bool add_folder(struct loader *loader, const char *folder)
-{
-    struct input_list *inputs = &loader->inputs;
-    size_t first = inputs->count, kept = first;
-
-    if (!input_list_add_folder(inputs, folder))
-        return fail(loader->diagnostics, "%s: %s", folder, strerror(errno));
-    for (size_t i = first; i < inputs->count; i++)
-        if (is_profile_in_folder(&inputs->items[i], loader->diagnostics))
-            inputs->items[kept++] = inputs->items[i];
-        else
-            input_free(&inputs->items[i]);
-    inputs->count = kept;
-    return kept > first || fail(loader->diagnostics, "%s: this folder holds no profile", folder);
-}
-
-static bool add_operand(struct loader *loader, const char *path)
-{
-    struct input *input = input_list_add(&loader->inputs, path);
-
-    if (input->kind == INPUT_ELF && loader->options->profiles_only)
-        return fail(loader->diagnostics, "%s: is an executable; name the profile that it wrote",
-                    path);
-    if (input->kind == INPUT_ELF)
-        return fail(loader->diagnostics,
-                    "%s: is an executable, not a profile; the executable comes first: "
-                    "gprofx EXECUTABLE PROFILE...",
-                    path);
-    if (input->kind != INPUT_FOLDER)
-        return true;
-    input_free(input);
-    loader->inputs.count--;
-    return add_folder(loader, path);
-}
-
-static enum input_kind kind_of(const char *path)
-{
-    struct input_list list = {0};
-    enum input_kind kind = input_list_add(&list, path)->kind;
-
-    input_list_free(&list);
-    return kind;
-}
-
-static bool sort_operands(struct loader *loader, char *const *operands, size_t count)
-{
-    enum input_kind first = count > 0 ? kind_of(operands[0]) : INPUT_MISSING;
-    size_t next = 0;
-
-    /* A profile that carries its names can do without an executable that is gone. */
-    bool has_executable = !loader->options->profiles_only &&
-                          (first == INPUT_ELF || (first == INPUT_MISSING && count > 1));
-    if (count == 0)
-        executable_open(&loader->executable, DEFAULT_EXECUTABLE, true);
-    else if (has_executable)
-        executable_open(&loader->executable, operands[next++], false);
-    if (has_executable && first == INPUT_ELF && !loader->executable.object)
-        return fail(loader->diagnostics, "%s: %s", operands[0], loader->executable.trouble);
-    if (next == count)
-        return add_operand(loader, DEFAULT_PROFILE);
-    for (; next < count; next++)
-        if (!add_operand(loader, operands[next]))
-            return false;
-    return first != INPUT_OTHER ||
-           fail(loader->diagnostics,
-                "%s: not in executable format, nor a profile that names its executable",
-                operands[0]);
-}
 
 static bool check_fit(struct loader *loader, const struct profile *file)
 {
@@ -129,7 +45,10 @@ static bool check_fit(struct loader *loader, const struct profile *file)
 static bool load_classic(struct loader *loader, const char *path, struct input_bytes *contents)
 {
     const struct executable *executable = &loader->executable;
+    const char *format = file_format_name(contents->bytes, contents->size);
 
+    if (format && !executable->object)
+        return fail(loader->diagnostics, "%s: not a profile: it is %s", path, format);
     if (executable->path && !executable->object)
         return fail(loader->diagnostics, "%s: %s", executable->path, executable->trouble);
     if (loader->options->profiles_only)
@@ -185,7 +104,7 @@ static bool load_multi_image(struct loader *loader, const char *path,
     struct gmonfmt_file file;
     bool loaded;
 
-    if (gmonfmt_read(contents->bytes, contents->size, &file))
+    if (decode_profile(path, contents, &file, loader->diagnostics))
         loaded = merge_file(loader->merger, path, &file, contents->live);
     else if (file.blank)
         loaded = pass_over_blank(loader, path, contents->live);
@@ -277,7 +196,8 @@ struct profile *profile_load(char *const *operands, size_t operand_count,
         .diagnostics = diagnostics,
         .merger = merger_create(options->keep_samples, diagnostics),
     };
-    bool loaded = sort_operands(&loader, operands, operand_count);
+    bool loaded = operands_sort(operands, operand_count, options->profiles_only, &loader.executable,
+                                &loader.inputs, diagnostics);
 
     if (loaded) {
         drop_covered_inputs(&loader.inputs, diagnostics);

@@ -3,6 +3,7 @@
 
 #include "report/base/output.h"
 #include "report/base/text_map.h"
+#include "report/load/decode.h"
 #include "report/load/image_index.h"
 #include "report/load/input.h"
 #include "report/load/merge.h"
@@ -109,7 +110,7 @@ static void rewrite(struct finisher *finisher, const char *path, const struct in
 {
     struct merger *merger = merger_create(true, trouble);
     struct gmonfmt_file file;
-    bool merged = gmonfmt_read(contents->bytes, contents->size, &file)
+    bool merged = decode_profile(path, contents, &file, finisher->diagnostics)
                       ? merge_file(merger, path, &file, false)
                       : fail(trouble, "%s: %s", path, file.blank ? "it is empty" : file.error);
     struct profile *profile = merger_finish(merger);
