@@ -1,6 +1,7 @@
 /* What the active copy does for the public functions, whichever copy they were called in. */
 #include "mcount/arch/port.h"
 #include "mcount/base/lock.h"
+#include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
 #include "mcount/process.h"
 #include "mcount/store/recording.h"
@@ -38,7 +39,7 @@ static void announce(enum image_news news)
 
     if (!enter(&guard, LOCK))
         return;
-    news_announce(news);
+    registry_announce(news);
     leave(&guard, 0);
 }
 
@@ -77,13 +78,6 @@ static int snapshot(const char *path)
     return leave(&guard, recording_snapshot(path));
 }
 
-/* Calls made from a segment are cached under its name. */
-static int leave_segments(const struct guard *guard, int result)
-{
-    table_expire_all();
-    return leave(guard, result);
-}
-
 static int add_segment(const void *start, size_t size, const char *name, uint64_t *bins,
                        size_t bin_size)
 {
@@ -91,7 +85,7 @@ static int add_segment(const void *start, size_t size, const char *name, uint64_
 
     if (!enter(&guard, LOCK))
         return ENODATA;
-    return leave_segments(&guard, segments_add((uintptr_t)start, size, name, bins, bin_size));
+    return leave(&guard, registry_add_segment((uintptr_t)start, size, name, bins, bin_size));
 }
 
 static int remove_segment(const void *start)
@@ -100,7 +94,7 @@ static int remove_segment(const void *start)
 
     if (!enter(&guard, LOCK))
         return ENODATA;
-    return leave_segments(&guard, segments_remove((uintptr_t)start));
+    return leave(&guard, segments_remove((uintptr_t)start));
 }
 
 /* gcrt1.o has exit call _mcleanup, before destructors whose calls we still want. */

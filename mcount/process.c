@@ -9,7 +9,7 @@
 #include "mcount/exports.h"
 #include "mcount/gate.h"
 #include "mcount/image/permanent.h"
-#include "mcount/image/registry.h"
+#include "mcount/image/segments.h"
 #include "mcount/settings.h"
 #include "mcount/state.h"
 #include "mcount/store/contents.h"
@@ -98,9 +98,8 @@ static void begin_child(struct guard *guard)
     arena_abandon();
     state_begin_child();
     guest.thread = NULL;
-    registry_forget();
+    segments_renumber();
     sampler_forget();
-    table_forget();
     process.pid = (pid_t)SYS(getpid);
     set_stage(process.stage == SEALED ? SEALED : UNOPENED);
     adopt_thread(guard);

@@ -7,6 +7,12 @@
 #define MCOUNT_STATE_H
 
 #include "mcount/base/map.h"
+#include "mcount/count/silence.h"
+#include "mcount/image/catalog.h"
+#include "mcount/image/notice.h"
+#include "mcount/image/permanent.h"
+#include "mcount/image/registry.h"
+#include "mcount/image/segments.h"
 #include "mcount/sample/ledger.h"
 #include "mcount/store/arena.h"
 #include "mcount/store/file.h"
@@ -26,8 +32,14 @@ struct process_state {
     struct live_file file;
 
     /* count/ */
+    struct pool passing_arcs;
 
     /* image/ */
+    struct catalog catalog;
+    struct news news;
+    struct plugins plugins;
+    struct spans regions;
+    struct other_groups groups;
 
     /* sample/ and unwind/ */
     struct ledger ledger;
@@ -38,6 +50,10 @@ struct process_state {
         uint64_t run;
         bool paused;
         struct naming naming;
+        struct permanent_images permanent;
+        struct finalizers finalizers;
+        struct segments segments;
+        struct silenced silenced;
     } kept;
 };
 

@@ -75,6 +75,11 @@ uint64_t *map_at(struct map *map, struct map_key key)
     return &entry->value;
 }
 
+uint64_t map_get(const struct map *map, struct map_key key)
+{
+    return map->entries ? probe(map, &key)->value : 0;
+}
+
 bool map_has(const struct map *map, struct map_key key)
 {
     return map->entries && probe(map, &key)->key.kind;

@@ -20,6 +20,9 @@ struct map {
 /* Where the key's value is kept until the next call; a new key's is 0. NULL if out of memory. */
 uint64_t *map_at(struct map *map, struct map_key key);
 
+/* 0 if the key is not there. */
+uint64_t map_get(const struct map *map, struct map_key key);
+
 bool map_has(const struct map *map, struct map_key key);
 
 void map_free(struct map *map);

@@ -1,8 +1,10 @@
 /* System calls that need more than a line. */
 #include "mcount/base/sys.h"
 
+#include <linux/futex.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -30,16 +32,36 @@ void *sys_allocate_table(size_t size)
 }
 
 /* The kernel reads the set before it rejects the meaningless first argument. Unlike
- * process_vm_readv, this call is allowed in every sandbox that allows signals. */
+ * process_vm_readv, this call is allowed in every sandbox that allows signals. But Valgrind
+ * takes it for the program's mistake. */
+static bool is_readable(uintptr_t page)
+{
+    char byte;
+    struct iovec to = {&byte, 1}, from = {(void *)page, 1};
+
+    if (cpu_under_valgrind())
+        return SYS(process_vm_readv, SYS(getpid), &to, 1, &from, 1, 0) == 1;
+    return SYS(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
 bool sys_readable(uintptr_t address, size_t size)
 {
     if (address < SMALLEST_PAGE || address + size < address)
         return false;
     for (uintptr_t page = address & -(uintptr_t)SMALLEST_PAGE; page < address + size;
          page += SMALLEST_PAGE)
-        if (SYS(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) != -EINVAL)
+        if (!is_readable(page))
             return false;
     return true;
+}
+
+/* Has the kernel add 0 to it atomically, and wake those that wait on it, who are none. */
+bool sys_writable(void *word)
+{
+    uint32_t unwatched = 0;
+
+    return SYS(futex, &unwatched, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+               FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
 }
 
 uint64_t sys_clock_ns(clockid_t clock)

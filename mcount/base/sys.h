@@ -45,7 +45,7 @@ static inline int sys_open(const char *path, int flags)
 /* NULL on failure. */
 void *sys_map(void *address, size_t size, int protection, int flags, int fd, uint64_t offset);
 
-/* Zeroed pages that cost nothing until touched, or NULL. */
+/* Zeroed pages, or NULL. Under mlockall they cost memory whether touched or not. */
 void *sys_allocate(size_t size);
 
 /* The same for a hash table, whose pages will all be touched, and read before they are written:
@@ -54,6 +54,9 @@ void *sys_allocate_table(size_t size);
 
 /* Whether the bytes can be read without a fault. */
 bool sys_readable(uintptr_t address, size_t size);
+
+/* Whether an aligned word can be written. It is left as it is. */
+bool sys_writable(void *word);
 
 uint64_t sys_clock_ns(clockid_t clock);
 

@@ -17,6 +17,7 @@ void text_set(struct text *text, const char *string);
 void text_add(struct text *text, const char *string);
 void text_add_bytes(struct text *text, const char *bytes, size_t size);
 void text_add_number(struct text *text, uint64_t number);
+void text_add_hex(struct text *text, uint64_t number);
 void text_shorten(struct text *text, size_t length);
 
 /* Reads digits in base 10 or 16 and moves the cursor past them; saturates. */

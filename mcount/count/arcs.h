@@ -11,6 +11,7 @@ struct arc_counters {
     struct arc_cache cache;
     struct arc_block block; /* the one being filled */
     size_t block_used;
+    struct backoff block_growth, map_growth;
     struct map by_location; /* counters of arcs that touch a plugin, which outlive their slots */
 };
 

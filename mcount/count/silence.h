@@ -4,7 +4,13 @@
 #define MCOUNT_COUNT_SILENCE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+struct silenced {
+    struct silent_site *sites; /* mapped when the first is silenced */
+    size_t count;
+};
 
 /* Silences the call of the hook that returns there. False if it cannot. */
 bool silence_call(uintptr_t return_address);

@@ -1,11 +1,12 @@
 /* Inserts into the lookup table, expires its arcs, and grows or sweeps it. */
 #include "mcount/count/table.h"
 
-#include "mcount/base/sys.h"
-
 #include <sys/mman.h>
 
-#define FIRST_SLOTS 512
+/* The first table fills a page, which is all that many threads need. It gives way to one of the
+ * usual size as soon as two arcs collide. */
+#define FIRST_SLOTS 64
+#define USUAL_SLOTS 512
 #define SPARE_SLOTS 63
 
 /* A small table is kept sparse, since a second probe costs a mispredicted branch. In a large one
@@ -16,10 +17,6 @@
 #define HASHES_PER_SLOT (ARC_SLOT_SIZE / ARC_HASH_SCALE)
 
 const struct arc_slot no_arcs[2];
-
-/* Ends each cache's list of passing arcs. A cache that has a list is in `with_passing`. */
-static struct arc_slot end_of_passing;
-static struct arc_cache *with_passing;
 
 static size_t slot_count(const struct arc_table *table)
 {
@@ -33,9 +30,7 @@ static size_t arcs_allowed(size_t slots)
 
 static size_t bytes_for(size_t slots)
 {
-    size_t bytes = sizeof(struct arc_table) + (slots + SPARE_SLOTS) * sizeof(struct arc_slot);
-
-    return (bytes + CPU_LARGEST_PAGE - 1) / CPU_LARGEST_PAGE * CPU_LARGEST_PAGE;
+    return sizeof(struct arc_table) + (slots + SPARE_SLOTS) * sizeof(struct arc_slot);
 }
 
 static struct arc_slot *slot_at(struct arc_table *table, uintptr_t hash)
@@ -43,7 +38,7 @@ static struct arc_slot *slot_at(struct arc_table *table, uintptr_t hash)
     return &table->slots[(hash & table->mask) / HASHES_PER_SLOT];
 }
 
-static bool is_current(const struct arc_slot *slot)
+bool table_is_current(const struct arc_slot *slot)
 {
     return slot->callee && !(slot->callee & EXPIRED);
 }
@@ -55,56 +50,51 @@ static bool is_another(const struct arc_slot *slot, const struct arc_slot *arc)
             (arc->counter && slot->counter != arc->counter));
 }
 
+static struct arc_slot *second_slot(struct arc_table *table, const struct arc_slot *arc)
+{
+    return slot_at(table, arc->caller * arc->callee >> ARC_REHASH_SHIFT);
+}
+
 /* The arc's slot or a free one; NULL rather than the very last, which must stay free. */
 static struct arc_slot *probe(struct arc_table *table, const struct arc_slot *arc)
 {
     struct arc_slot *slot = slot_at(table, arc->caller);
 
     if (is_another(slot, arc))
-        slot = slot_at(table, arc->caller * arc->callee >> ARC_REHASH_SHIFT);
+        slot = second_slot(table, arc);
     while (is_another(slot, arc))
         slot++;
     return slot < table->slots + slot_count(table) + SPARE_SLOTS - 1 ? slot : NULL;
 }
 
-void table_fill(struct arc_cache *cache, struct arc_slot *slot, struct arc_slot arc, bool passing)
+void table_fill(struct arc_cache *cache, struct arc_slot *slot, struct arc_slot arc)
 {
-    if (is_current(slot))
+    if (table_is_current(slot))
         return;
-    cache->table->used += !slot->callee;
-    if (passing && !cache->first_passing) {
-        cache->first_passing = &end_of_passing;
-        cache->next_with_passing = with_passing;
-        with_passing = cache;
-    }
-    arc.next_passing = passing ? cache->first_passing : NULL;
+    if (slot->callee)
+        cache->table->expired--;
+    else
+        cache->table->used++;
     *slot = arc;
-    if (passing)
-        cache->first_passing = slot;
-}
-
-static size_t count_current(const struct arc_table *table)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < slot_count(table) + SPARE_SLOTS; i++)
-        count += is_current(&table->slots[i]);
-    return count;
 }
 
 /* An arc that finds no slot is left out, and merely misses again. */
 static void move_current(struct arc_table *from, struct arc_cache *to)
 {
-    if (to->first_passing)
-        to->first_passing = &end_of_passing;
-    for (size_t i = 0; i < slot_count(from) + SPARE_SLOTS; i++) {
+    size_t slots = slot_count(from);
+
+    for (size_t i = 0; i < slots + SPARE_SLOTS; i++) {
         const struct arc_slot *old = &from->slots[i];
-        struct arc_slot *slot = is_current(old) ? probe(to->table, old) : NULL;
+        struct arc_slot *slot = table_is_current(old) ? probe(to->table, old) : NULL;
 
         if (slot)
-            table_fill(to, slot, *old, old->next_passing);
+            table_fill(to, slot, *old);
     }
-    SYS(madvise, from, bytes_for(slot_count(from)), MADV_DONTNEED);
+
+    /* The kernel keeps locked pages. A twin may stay so, since it will be used again. */
+    if (SYS(madvise, from, bytes_for(slots), MADV_DONTNEED) != 0 && to->table->twin != from &&
+        SYS(munlock, from, bytes_for(slots)) == 0)
+        SYS(madvise, from, bytes_for(slots), MADV_DONTNEED);
 }
 
 /* A table that has filled up with arcs of unloaded plugins is swept into its twin, so that
@@ -112,8 +102,8 @@ static void move_current(struct arc_table *from, struct arc_cache *to)
 static bool replace(struct arc_cache *cache)
 {
     struct arc_table *old = cache->table;
-    bool sweep = old && count_current(old) < old->used / 2;
-    size_t slots = !old ? FIRST_SLOTS : slot_count(old) * (sweep ? 1 : 2);
+    bool sweep = old && slot_count(old) >= USUAL_SLOTS && old->expired > old->used / 2;
+    size_t slots = !old ? FIRST_SLOTS : larger(slot_count(old) * (sweep ? 1 : 2), USUAL_SLOTS);
     struct arc_table *table = sweep && old->twin ? old->twin : sys_allocate_table(bytes_for(slots));
 
     if (!table)
@@ -121,7 +111,7 @@ static bool replace(struct arc_cache *cache)
     *table = (struct arc_table){.mask = (uint32_t)((slots - 1) * HASHES_PER_SLOT),
                                 .twin = sweep ? old : NULL};
 
-    /* A locked page ignores MADV_DONTNEED, so the twin may not be empty. */
+    /* A locked twin is not empty. */
     for (size_t i = 0; sweep && i < slots + SPARE_SLOTS; i++)
         table->slots[i] = (struct arc_slot){0};
     cache->table = table;
@@ -130,30 +120,40 @@ static bool replace(struct arc_cache *cache)
     return true;
 }
 
+static bool has_room(struct arc_table *table, const struct arc_slot *slot, uintptr_t caller)
+{
+    return table->used < arcs_allowed(slot_count(table)) &&
+           (slot_count(table) >= USUAL_SLOTS || slot == slot_at(table, caller));
+}
+
 struct arc_slot *table_slot(struct arc_cache *cache, struct arc_slot arc)
 {
     struct arc_slot *slot = cache->table ? probe(cache->table, &arc) : NULL;
 
-    if (slot && (slot->callee || cache->table->used < arcs_allowed(slot_count(cache->table))))
+    if (slot && (slot->callee || has_room(cache->table, slot, arc.caller)))
         return slot;
-    return replace(cache) ? probe(cache->table, &arc) : slot;
+    if (backoff_due(&cache->growth) && backoff_note(&cache->growth, replace(cache)))
+        return probe(cache->table, &arc);
+
+    /* In a table any fuller, probes would grow long. */
+    return slot && cache->table->used < slot_count(cache->table) / 4 * 3 ? slot : NULL;
 }
 
-void table_expire_all(void)
+static void expire_if_same(struct arc_table *table, struct arc_slot *slot,
+                           const struct arc_slot *arc)
 {
-    for (struct arc_cache *cache = with_passing; cache; cache = cache->next_with_passing) {
-        for (struct arc_slot *slot = cache->first_passing, *next; slot != &end_of_passing;
-             slot = next) {
-            next = slot->next_passing;
-            slot->next_passing = NULL;
-            __atomic_store_n(&slot->callee, slot->callee | EXPIRED, __ATOMIC_RELAXED);
-        }
-        cache->first_passing = NULL;
+    if (slot->callee == arc->callee && slot->caller == arc->caller) {
+        __atomic_store_n(&slot->callee, slot->callee | EXPIRED, __ATOMIC_RELAXED);
+        table->expired++;
     }
-    with_passing = NULL;
 }
 
-void table_forget(void)
+void table_expire(struct arc_cache *cache, uintptr_t caller, uintptr_t callee)
 {
-    with_passing = NULL;
+    struct arc_table *table = cache->table;
+    struct arc_slot arc = {.callee = callee, .caller = caller};
+
+    expire_if_same(table, slot_at(table, caller), &arc);
+    for (struct arc_slot *slot = second_slot(table, &arc); slot->callee; slot++)
+        expire_if_same(table, slot, &arc);
 }

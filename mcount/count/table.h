@@ -5,7 +5,7 @@
  * slot's key and counter never change; a table that is replaced stays mapped, and reads as zeros;
  * and a probe checks something after it has loaded the counter.
  *
- * An arc that touches a plugin is *passing*: any thread may expire it, by setting a bit in its
+ * Any thread may expire a passing arc (see passing.h), by setting a bit in its
  * callee that no probe will match. A probe that is past that check counts a call which began
  * before, in a plugin that is therefore still there. */
 #ifndef MCOUNT_COUNT_TABLE_H
@@ -23,15 +23,13 @@
 
 #ifndef __ASSEMBLER__
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "mcount/base/backoff.h"
 
 struct arc_slot {
     uintptr_t callee; /* 0 in a free slot */
     uintptr_t caller;
     uint64_t *counter;
-    struct arc_slot *next_passing; /* NULL unless the arc is passing and has not expired */
+    uintptr_t padding;
 };
 
 /* The first probe is at byte offset (caller & mask) * ARC_HASH_SCALE, so that calls which stand
@@ -40,7 +38,7 @@ struct arc_slot {
  * free slot. There are spare slots past the mask, so it never wraps. */
 struct arc_table {
     uint32_t mask;
-    size_t used;
+    size_t used, expired;
     struct arc_table *twin; /* of the same size, to be swept into */
     _Alignas(ARC_SLOT_SIZE) struct arc_slot slots[];
 };
@@ -59,8 +57,7 @@ extern const struct arc_slot no_arcs[2] __attribute__((visibility("hidden")));
 /* One thread's table, through its replacements. Zeroed to begin with. */
 struct arc_cache {
     struct arc_table *table;
-    struct arc_slot *first_passing;
-    struct arc_cache *next_with_passing;
+    struct backoff growth;
 };
 
 /* The rest are for use with the lock held; the first two by the cache's own thread, in a guard. */
@@ -69,15 +66,14 @@ struct arc_cache {
  * Given a counter too, it passes over slots that have another: a plugin's predecessors'. */
 struct arc_slot *table_slot(struct arc_cache *cache, struct arc_slot arc);
 
-/* Makes what table_slot gave count this arc. */
-void table_fill(struct arc_cache *cache, struct arc_slot *slot, struct arc_slot arc, bool passing);
+/* Whether a slot counts its arc: it is neither free nor expired. */
+bool table_is_current(const struct arc_slot *slot);
 
-/* For when an address may have come to mean something else. It takes time in proportion to the
- * passing arcs cached since the last call. */
-void table_expire_all(void);
+/* Makes what table_slot gave count this arc, if it does not yet. */
+void table_fill(struct arc_cache *cache, struct arc_slot *slot, struct arc_slot arc);
 
-/* In a forked child, whose tables are all new. */
-void table_forget(void);
+/* For when either address may have come to mean something else. */
+void table_expire(struct arc_cache *cache, uintptr_t caller, uintptr_t callee);
 
 #endif
 #endif

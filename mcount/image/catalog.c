@@ -1,18 +1,14 @@
 /* Writes image records, and the symbols of the one image that has no file. */
 #include "mcount/image/catalog.h"
 
+#include "mcount/base/backoff.h"
 #include "mcount/base/map.h"
-#include "mcount/base/sys.h"
-#include "mcount/image/maps.h"
+#include "mcount/image/regions.h"
+#include "mcount/state.h"
 #include "mcount/store/arena.h"
 
 #include <string.h>
 #include <sys/stat.h>
-
-static struct {
-    struct map numbers;
-    uint32_t count;
-} catalog;
 
 /* The kernel maps the whole of the vDSO's file, section headers included. */
 static void name_vdso(const struct loaded_elf *elf, uint32_t image)
@@ -59,20 +55,25 @@ static uint32_t record_image(enum gmonfmt_image_kind kind, const char *path,
 
     if (!arena_append(&body))
         return 0;
-    catalog.count++;
+    state.catalog.count++;
     if (elf && kind == GMONFMT_IMAGE_VDSO)
-        name_vdso(elf, catalog.count);
-    return catalog.count;
+        name_vdso(elf, state.catalog.count);
+    return state.catalog.count;
 }
 
 uint32_t catalog_image(enum gmonfmt_image_kind kind, const char *path, const struct loaded_elf *elf)
 {
     struct map_key key = {kind, hash_bytes(0, path, strlen(path)), elf ? elf_fingerprint(elf) : 0};
-    uint64_t *number = map_at(&catalog.numbers, key);
+    uint64_t known = map_get(&state.catalog.numbers, key);
 
-    if (number && !*number)
+    if (known || !backoff_due(&state.catalog.growth))
+        return (uint32_t)known;
+
+    uint64_t *number = map_at(&state.catalog.numbers, key);
+
+    if (number)
         *number = record_image(kind, path, elf);
-    return number ? (uint32_t)*number : 0;
+    return backoff_note(&state.catalog.growth, number && *number) && number ? (uint32_t)*number : 0;
 }
 
 /* The working folder may have changed since the load, and descriptors end with their process. */
@@ -84,15 +85,12 @@ static bool lasts(const char *name)
 
 const char *catalog_path(const char *name, const struct loaded_elf *elf)
 {
-    struct maps_entry entry;
+    const char *path = lasts(name) ? NULL : regions_path(elf);
 
-    if (!lasts(name) && maps_find(elf_mapping(elf).range.start, &entry) && entry.path[0] == '/')
-        return entry.path;
-    return name;
+    return path ? path : name;
 }
 
-void catalog_forget(void)
+uint32_t catalog_library(const char *name, const struct loaded_elf *elf)
 {
-    catalog.numbers = (struct map){0};
-    catalog.count = 0;
+    return catalog_image(GMONFMT_IMAGE_LIBRARY, catalog_path(name, elf), elf);
 }

@@ -10,10 +10,15 @@
 
 bool elf_at(uintptr_t start, struct loaded_elf *elf)
 {
+    return sys_readable(start, sizeof(ElfW(Ehdr))) && elf_at_readable(start, elf);
+}
+
+bool elf_at_readable(uintptr_t start, struct loaded_elf *elf)
+{
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)start;
 
-    if (!sys_readable(start, sizeof *header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_machine != CPU_MACHINE || header->e_phentsize != sizeof *elf->segments)
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_machine != CPU_MACHINE ||
+        header->e_phentsize != sizeof *elf->segments)
         return false;
     elf->segments = (const ElfW(Phdr) *)(start + header->e_phoff);
     elf->segment_count = header->e_phnum;
@@ -60,6 +65,30 @@ static struct range contents_of(const struct loaded_elf *elf, const ElfW(Phdr) *
 
     return (struct range){start,
                           smaller(start + segment->p_filesz, readable_around(elf, start).end)};
+}
+
+uintptr_t elf_dynamic(const struct loaded_elf *elf, int tag)
+{
+    const ElfW(Phdr) *segment = elf_segment(elf, PT_DYNAMIC);
+    struct range range = segment ? contents_of(elf, segment) : (struct range){0};
+
+    for (const ElfW(Dyn) *entry = (const ElfW(Dyn) *)range.start;
+         range_holds(range, (uintptr_t)entry) && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* The loader adds the bias in place, unless the section is read-only. */
+const void *elf_dynamic_table(const struct loaded_elf *elf, int tag)
+{
+    uintptr_t address = elf_dynamic(elf, tag);
+
+    if (!address)
+        return NULL;
+    if (!range_holds(readable_around(elf, address), address))
+        address += elf->bias;
+    return range_holds(readable_around(elf, address), address) ? (const void *)address : NULL;
 }
 
 static struct build_id find_build_id(struct range notes, uintptr_t alignment)

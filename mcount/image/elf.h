@@ -21,8 +21,15 @@ struct build_id {
 /* False unless an image's ELF header is at `start`. */
 bool elf_at(uintptr_t start, struct loaded_elf *elf);
 
+/* The same where that page is known to be readable. */
+bool elf_at_readable(uintptr_t start, struct loaded_elf *elf);
+
 /* The first segment of a type, or NULL. */
 const ElfW(Phdr) * elf_segment(const struct loaded_elf *elf, uint32_t type);
+
+/* The value of a tag in the dynamic section, or the table that it points at; 0 if it has none. */
+uintptr_t elf_dynamic(const struct loaded_elf *elf, int tag);
+const void *elf_dynamic_table(const struct loaded_elf *elf, int tag);
 
 struct build_id elf_build_id(const struct loaded_elf *elf);
 

@@ -1,32 +1,59 @@
 /* Counts announcements, and the unloads that have begun and not ended. */
 #include "mcount/image/news.h"
 
-#include "mcount/count/table.h"
+#include "mcount/state.h"
 
-static uint64_t announcements;
-static unsigned unloads;
+/* A destructor's own dlclose returns before anything is unloaded. */
+static __thread unsigned own_unloads __attribute__((tls_model("initial-exec")));
 
-void news_announce(enum image_news news)
+static void outdate(enum trust trust)
 {
-    if (news == IMAGES_UNLOAD_BEGINS)
-        unloads++;
-    else if (news == IMAGES_UNLOAD_ENDS && unloads > 0) /* a destructor may have forked */
-        unloads--;
-    announcements++;
-    table_expire_all();
+    state.news.counts[trust]++;
+    passing_expire(&state.news.groups[trust]);
 }
 
-uint64_t news_count(void)
+bool news_announce(enum image_news word)
 {
-    return announcements;
+    outdate(TRUST_NONE);
+    if (word == IMAGES_UNLOAD_BEGINS) {
+        state.news.unloads++;
+        own_unloads++;
+    } else if (word != IMAGES_UNLOAD_ENDS) {
+        outdate(TRUST_SOME);
+    } else if (own_unloads > 0) {
+        if (state.news.unloads > 0) /* a destructor may have forked */
+            state.news.lulls += --state.news.unloads == 0;
+        return --own_unloads == 0;
+    }
+    return false;
+}
+
+uint64_t news_count(enum trust trust)
+{
+    return state.news.counts[trust];
+}
+
+struct arc_group *news_group(enum trust trust)
+{
+    return &state.news.groups[trust];
 }
 
 bool news_settled(void)
 {
-    return unloads == 0;
+    return state.news.unloads == 0 && !news_closing();
 }
 
-void news_forget(void)
+bool news_closing(void)
 {
-    unloads = 0;
+    return own_unloads > 0;
+}
+
+uint64_t news_horizon(void)
+{
+    return state.news.lulls + (news_settled() ? 1 : 2);
+}
+
+bool news_is_past(uint64_t horizon)
+{
+    return state.news.lulls >= horizon;
 }

@@ -3,9 +3,9 @@
 
 #include "mcount/base/sys.h"
 #include "mcount/image/catalog.h"
+#include "mcount/state.h"
 #include "mcount/store/recording.h"
 
-#include <limits.h>
 #include <sys/auxv.h>
 
 #define OWN_FILE "/proc/self/exe"
@@ -18,14 +18,6 @@ struct permanent {
     const char *name; /* the loader's */
 };
 
-static struct {
-    struct permanent *images; /* in the loader's order, the executable first */
-    const struct permanent **by_address;
-    size_t count, capacity;
-    size_t before_loader; /* how many come up to the loader itself */
-    char executable_path[PATH_MAX];
-} table;
-
 static int count_image(struct dl_phdr_info *info, size_t size, void *total)
 {
     (void)info;
@@ -36,7 +28,7 @@ static int count_image(struct dl_phdr_info *info, size_t size, void *total)
 
 static int take_image(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    struct permanent *image = &table.images[table.count];
+    struct permanent *image = &state.kept.permanent.images[state.kept.permanent.count];
 
     (void)size;
     (void)unused;
@@ -46,49 +38,53 @@ static int take_image(struct dl_phdr_info *info, size_t size, void *unused)
     image->code = elf_extent(&image->elf, PF_X);
     image->name = info->dlpi_name;
     image->kind = GMONFMT_IMAGE_LIBRARY;
-    if (table.count == 0)
+    if (state.kept.permanent.count == 0)
         image->kind = GMONFMT_IMAGE_EXECUTABLE;
     else if (image->mapping.range.start == getauxval(AT_SYSINFO_EHDR))
         image->kind = GMONFMT_IMAGE_VDSO;
-    table.count++;
+    state.kept.permanent.count++;
     if (image->kind != GMONFMT_IMAGE_LIBRARY || image->mapping.range.start == getauxval(AT_BASE))
-        table.before_loader = table.count;
-    return table.count == table.capacity;
+        state.kept.permanent.before_loader = state.kept.permanent.count;
+    return state.kept.permanent.count == state.kept.permanent.capacity;
 }
 
 static void sort_by_address(void)
 {
-    for (size_t i = 0; i < table.count; i++) {
-        const struct permanent *image = &table.images[i];
+    for (size_t i = 0; i < state.kept.permanent.count; i++) {
+        const struct permanent *image = &state.kept.permanent.images[i];
         size_t place = i;
 
-        for (; place > 0 && table.by_address[place - 1]->code.start > image->code.start; place--)
-            table.by_address[place] = table.by_address[place - 1];
-        table.by_address[place] = image;
+        for (; place > 0 &&
+               state.kept.permanent.by_address[place - 1]->code.start > image->code.start;
+             place--)
+            state.kept.permanent.by_address[place] = state.kept.permanent.by_address[place - 1];
+        state.kept.permanent.by_address[place] = image;
     }
 }
 
 bool permanent_survey(void)
 {
-    dl_iterate_phdr(count_image, &table.capacity);
-    table.images = sys_allocate(table.capacity * (sizeof *table.images + sizeof(void *)));
-    if (!table.images)
+    dl_iterate_phdr(count_image, &state.kept.permanent.capacity);
+    state.kept.permanent.images = sys_allocate(
+        state.kept.permanent.capacity * (sizeof *state.kept.permanent.images + sizeof(void *)));
+    if (!state.kept.permanent.images)
         return false;
-    table.by_address = (const struct permanent **)(table.images + table.capacity);
+    state.kept.permanent.by_address =
+        (const struct permanent **)(state.kept.permanent.images + state.kept.permanent.capacity);
     dl_iterate_phdr(take_image, NULL);
 
     /* dlopen adds to the end of the list, after the loader. Some start-up libraries stand there
      * too, but nothing tells them apart, so they are treated as plugins. */
-    table.count = table.before_loader;
+    state.kept.permanent.count = state.kept.permanent.before_loader;
     sort_by_address();
 
-    struct permanent *executable = &table.images[0];
+    struct permanent *executable = &state.kept.permanent.images[0];
 
     /* When the loader is run as a command, it is the process's own file. */
     if (getauxval(AT_BASE) || !elf_segment(&executable->elf, PT_INTERP))
-        SYS(readlinkat, AT_FDCWD, OWN_FILE, table.executable_path,
-            sizeof table.executable_path - 1);
-    executable->name = table.executable_path;
+        SYS(readlinkat, AT_FDCWD, OWN_FILE, state.kept.permanent.executable_path,
+            sizeof state.kept.permanent.executable_path - 1);
+    executable->name = state.kept.permanent.executable_path;
     if (!executable->mapping.tables.index)
         elf_find_frames(&executable->elf, OWN_FILE, &executable->mapping.tables);
     return true;
@@ -105,34 +101,45 @@ static void record(struct permanent *image)
 
 void permanent_record_executable(void)
 {
-    record(&table.images[0]);
-    recording_process()->executable = table.images[0].mapping.image;
+    record(&state.kept.permanent.images[0]);
+    recording_process()->executable = state.kept.permanent.images[0].mapping.image;
 }
 
 void permanent_record_others(void)
 {
-    for (size_t i = 1; i < table.count; i++)
-        record(&table.images[i]);
+    for (size_t i = 1; i < state.kept.permanent.count; i++)
+        record(&state.kept.permanent.images[i]);
 }
 
-const struct mapping *permanent_find(uintptr_t address)
+/* An image whose code overlaps the range. */
+static const struct mapping *find_within(struct range range)
 {
-    size_t low = 0, high = table.count;
+    size_t low = 0, high = state.kept.permanent.count;
 
     while (low < high) {
         size_t middle = (low + high) / 2;
 
-        if (address < table.by_address[middle]->code.start)
+        if (range.end <= state.kept.permanent.by_address[middle]->code.start)
             high = middle;
-        else if (address >= table.by_address[middle]->code.end)
+        else if (range.start >= state.kept.permanent.by_address[middle]->code.end)
             low = middle + 1;
         else
-            return &table.by_address[middle]->mapping;
+            return &state.kept.permanent.by_address[middle]->mapping;
     }
     return NULL;
 }
 
+const struct mapping *permanent_find(uintptr_t address)
+{
+    return find_within((struct range){address, address + 1});
+}
+
+bool permanent_overlaps(struct range range)
+{
+    return find_within(range);
+}
+
 const struct loaded_elf *permanent_executable(void)
 {
-    return &table.images[0].elf;
+    return &state.kept.permanent.images[0].elf;
 }

@@ -4,6 +4,16 @@
 
 #include "mcount/image/elf.h"
 
+#include <limits.h>
+
+struct permanent_images {
+    struct permanent *images; /* in the loader's order, the executable first */
+    const struct permanent **by_address;
+    size_t count, capacity;
+    size_t before_loader; /* how many come up to the loader itself */
+    char executable_path[PATH_MAX];
+};
+
 /* Once, at start-up, without the lock: it takes the loader's. False if memory ran out. */
 bool permanent_survey(void);
 
@@ -13,6 +23,8 @@ void permanent_record_others(void);
 
 /* NULL if the address is not in the code of a permanent image. */
 const struct mapping *permanent_find(uintptr_t address);
+
+bool permanent_overlaps(struct range range);
 
 const struct loaded_elf *permanent_executable(void);
 

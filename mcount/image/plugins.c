@@ -1,127 +1,168 @@
-/* Finds the image at an address without the loader's lock, and remembers recent answers. */
+/* Finds the image at an address without the loader's lock, and decides how long to trust that. */
 #include "mcount/image/plugins.h"
 
 #include "mcount/base/map.h"
-#include "mcount/base/sys.h"
-#include "mcount/count/table.h"
 #include "mcount/image/catalog.h"
-#include "mcount/image/maps.h"
-#include "mcount/image/news.h"
+#include "mcount/image/notice.h"
+#include "mcount/image/regions.h"
+#include "mcount/state.h"
 #include "mcount/store/recording.h"
 
 #include <dlfcn.h>
 #include <string.h>
-
-/* Only a cache: when it is full it is emptied. */
-#define REMEMBERED 2048
-
-struct plugin {
-    struct mapping mapping;
-    uintptr_t header;
-    uint64_t identity;
-    uint64_t announcements; /* how many there had been when it was described */
-    bool counted;           /* arcs into it may be cached */
-    bool usurper;           /* it took a counted image's place unannounced */
-};
-
-static struct {
-    size_t count;
-    struct plugin plugins[REMEMBERED];
-} cache;
 
 /* An image as it is found now. */
 struct sighting {
     uintptr_t header;
     struct loaded_elf elf;
     const char *name; /* "" if the loader's name for it is not known */
+    uint64_t identity;
 };
 
-static uint64_t identity_of(const struct sighting *sighting)
+static struct plugin *plugin_at(uintptr_t address)
 {
-    return hash_bytes(elf_fingerprint(&sighting->elf), sighting->name, strlen(sighting->name));
+    return range_holds(state.plugins.spare.span.range, address)
+               ? &state.plugins.spare
+               : spans_at(&state.plugins.all, address);
 }
 
-static struct plugin *remembered_at(uintptr_t address)
+static struct arc_group *group_of(struct plugin *plugin)
 {
-    for (size_t i = 0; i < cache.count; i++)
-        if (range_holds(cache.plugins[i].mapping.range, address))
-            return &cache.plugins[i];
-    return NULL;
+    return plugin->trust == TRUST_FULL ? &plugin->arcs : news_group(plugin->trust);
 }
 
-static bool sight_in_maps(uintptr_t address, struct sighting *sighting, struct range *searched)
+/* After news that may be of its end, the same relative name may mean another file. */
+static bool is_current(const struct plugin *plugin, enum lookup_purpose purpose)
 {
-    struct maps_entry entry;
+    return plugin->news == news_count(plugin->trust) &&
+           (plugin->trust != TRUST_NONE || purpose == LOOKUP_SAMPLE || news_settled());
+}
 
-    if (!maps_find(address, &entry))
-        return false;
-    *searched = entry.range;
-    *sighting = (struct sighting){.header = entry.file_start, .name = ""};
-    if (!elf_at(sighting->header, &sighting->elf))
-        return false;
+static bool identify(struct sighting *sighting)
+{
+    sighting->identity =
+        hash_bytes(elf_fingerprint(&sighting->elf), sighting->name, strlen(sighting->name));
+    return true;
+}
 
-    /* Two neighbouring copies of one file, or data mapped from a library, would pass so far. */
-    return range_holds(elf_mapping(&sighting->elf).range, address);
+static bool sight_in_regions(uintptr_t address, enum lookup_purpose purpose,
+                             struct sighting *sighting, struct range *searched)
+{
+    sighting->name = "";
+    sighting->header = regions_image(address, purpose != LOOKUP_SAMPLE, &sighting->elf, searched);
+    return sighting->header && identify(sighting);
 }
 
 #if __GLIBC_PREREQ(2, 35)
-static bool sight(uintptr_t address, enum lookup_purpose purpose, struct sighting *sighting,
-                  struct range *searched)
+static bool sight(uintptr_t address, enum lookup_purpose purpose, const struct plugin *known,
+                  struct sighting *sighting, struct range *searched)
 {
     struct dl_find_object found;
 
     /* The loader lists an image only after relocating it, which runs its IFUNC resolvers. */
     if (_dl_find_object((void *)address, &found) != 0)
-        return purpose != LOOKUP_SAMPLE && sight_in_maps(address, sighting, searched);
+        return purpose != LOOKUP_SAMPLE && sight_in_regions(address, purpose, sighting, searched);
     sighting->header = (uintptr_t)found.dlfo_map_start;
     sighting->name = found.dlfo_link_map->l_name;
-    return elf_at(sighting->header, &sighting->elf);
+    return (known && known->header == sighting->header ? elf_at_readable : elf_at)(
+               sighting->header, &sighting->elf) &&
+           identify(sighting);
 }
 #else
-static bool sight(uintptr_t address, enum lookup_purpose purpose, struct sighting *sighting,
-                  struct range *searched)
+static bool sight(uintptr_t address, enum lookup_purpose purpose, const struct plugin *known,
+                  struct sighting *sighting, struct range *searched)
 {
-    const struct plugin *plugin = remembered_at(address);
-
-    (void)purpose;
-    *sighting = (struct sighting){.header = plugin ? plugin->header : 0, .name = ""};
-    if (plugin && plugin->announcements == news_count() &&
-        elf_at(sighting->header, &sighting->elf) && identity_of(sighting) == plugin->identity)
+    *sighting = (struct sighting){.header = known ? known->header : 0, .name = ""};
+    if (known && is_current(known, purpose) && elf_at(sighting->header, &sighting->elf) &&
+        identify(sighting) && sighting->identity == known->identity)
         return true;
-    return sight_in_maps(address, sighting, searched);
+    return sight_in_regions(address, purpose, sighting, searched);
 }
 #endif
 
-static void evict_overlapping(struct plugin *newcomer)
+static void drop(struct plugin *plugin)
 {
-    struct range range = newcomer->mapping.range;
+    struct plugin **place = &state.plugins.closed;
 
-    for (size_t i = cache.count; i-- > 0;) {
-        struct plugin *old = &cache.plugins[i];
-
-        if (old->mapping.range.start >= range.end || range.start >= old->mapping.range.end)
-            continue;
-        if (old->counted && old->announcements == newcomer->announcements && news_settled()) {
-            newcomer->usurper = true;
-            table_expire_all();
-        }
-        *old = cache.plugins[--cache.count];
+    if (plugin->closer) {
+        while (*place != plugin)
+            place = &(*place)->next_closed;
+        *place = plugin->next_closed;
     }
+    passing_expire(&plugin->arcs);
+    spans_remove(&state.plugins.all, &plugin->span);
 }
 
-static struct plugin *remember(const struct sighting *sighting, uint64_t identity)
+static struct plugin *add(const struct sighting *sighting)
 {
-    struct plugin plugin = {.mapping = elf_mapping(&sighting->elf),
-                            .header = sighting->header,
-                            .identity = identity,
-                            .announcements = news_count()};
+    struct range range = elf_extent(&sighting->elf, 0);
+    uint32_t displaced = 0;
 
-    plugin.mapping.image = catalog_image(
-        GMONFMT_IMAGE_LIBRARY, catalog_path(sighting->name, &sighting->elf), &sighting->elf);
-    evict_overlapping(&plugin);
-    cache.count %= REMEMBERED;
-    cache.plugins[cache.count] = plugin;
-    return &cache.plugins[cache.count++];
+    for (struct plugin *old; (old = spans_within(&state.plugins.all, range)); drop(old)) {
+        if (old->counted && is_current(old, LOOKUP_CALLEE)) {
+            displaced = old->mapping.image;
+            passing_expire(group_of(old));
+        }
+    }
+    state.plugins.spare = (struct plugin){0};
+
+    struct plugin *plugin = spans_add(&state.plugins.all, range, sizeof *plugin);
+
+    if (!plugin) {
+        state.plugins.spare = (struct plugin){.span.range = range, .silent = true};
+        plugin = &state.plugins.spare;
+    }
+    plugin->header = sighting->header;
+    plugin->identity = sighting->identity;
+    plugin->displaced = displaced;
+    return plugin;
+}
+
+static void set_trust(struct plugin *plugin, enum trust trust)
+{
+    plugin->trust = trust;
+    plugin->news = news_count(trust);
+}
+
+static struct plugin *look_up(uintptr_t address, enum lookup_purpose purpose,
+                              struct sighting *sighting, struct range *searched)
+{
+    struct plugin *plugin = plugin_at(address);
+
+    if (!sight(address, purpose, plugin, sighting, searched))
+        return NULL;
+    if (!plugin || plugin->header != sighting->header || plugin->identity != sighting->identity)
+        plugin = add(sighting);
+    else if (is_current(plugin, purpose))
+        return plugin;
+    plugin->mapping = elf_mapping(&sighting->elf);
+    plugin->judged = plugin->counted = false;
+    set_trust(plugin, TRUST_NONE);
+    return plugin;
+}
+
+static enum trust trust_despite(struct doubt doubt, enum trust trust)
+{
+    return news_is_past(doubt.horizon) || trust < doubt.trust ? trust : doubt.trust;
+}
+
+static void judge(struct plugin *plugin, const struct loaded_elf *elf)
+{
+    static const enum trust earned[] = {[NOTICE_REDIRECTED] = TRUST_SOME,
+                                        [NOTICE_LIKELY] = TRUST_SOME,
+                                        [NOTICE_CERTAIN] = TRUST_FULL};
+
+    plugin->judged = true;
+    if (plugin->silent || plugin->closer)
+        return;
+
+    enum notice notice = notice_arrange(elf);
+
+    plugin->silent = notice == NOTICE_NEVER;
+    if (notice == NOTICE_REDIRECTED)
+        plugin->doubt = (struct doubt){news_settled() ? TRUST_SOME : TRUST_NONE, news_horizon()};
+    set_trust(plugin,
+              trust_despite(state.plugins.doubt, trust_despite(plugin->doubt, earned[notice])));
 }
 
 bool plugins_find(uintptr_t address, enum lookup_purpose purpose, struct mapping *mapping)
@@ -129,26 +170,77 @@ bool plugins_find(uintptr_t address, enum lookup_purpose purpose, struct mapping
     struct sighting sighting;
 
     *mapping = (struct mapping){.range = {address, address + 1}};
-    if (!sight(address, purpose, &sighting, &mapping->range))
+
+    struct plugin *plugin = look_up(address, purpose, &sighting, &mapping->range);
+
+    if (!plugin)
         return false;
-
-    struct plugin *plugin = remembered_at(address);
-    uint64_t identity = identity_of(&sighting);
-
-    /* After any load or unload, the same relative name may mean another file. */
-    if (!plugin || plugin->header != sighting.header || plugin->identity != identity ||
-        plugin->announcements != news_count())
-        plugin = remember(&sighting, identity);
+    if (!plugin->mapping.image)
+        plugin->mapping.image = catalog_library(sighting.name, &sighting.elf);
+    if (purpose != LOOKUP_SAMPLE && !plugin->judged)
+        judge(plugin, &sighting.elf);
     if (purpose == LOOKUP_CALLEE) {
         plugin->counted = true;
-        if (plugin->usurper)
+        if (plugin->displaced && plugin->displaced != plugin->mapping.image)
             recording_process()->flags |= GMONFMT_PROCESS_MISSED_UNLOAD;
+        plugin->displaced = 0;
     }
     *mapping = plugin->mapping;
     return true;
 }
 
-void plugins_forget(void)
+struct arc_group *plugins_group(uintptr_t address)
 {
-    cache.count = 0;
+    struct plugin *plugin = plugin_at(address);
+
+    return plugin && (plugin->trust != TRUST_NONE || news_settled()) ? group_of(plugin) : NULL;
+}
+
+void plugins_expire(struct range range)
+{
+    if (state.plugins.spare.header)
+        passing_expire(group_of(&state.plugins.spare));
+    for (struct plugin *plugin;
+         range.start < range.end && (plugin = spans_within(&state.plugins.all, range));
+         range.start = plugin->span.range.end)
+        passing_expire(group_of(plugin));
+}
+
+static void distrust(struct plugin *plugin)
+{
+    passing_expire(group_of(plugin));
+    set_trust(plugin, TRUST_NONE);
+    plugin->doubt = (struct doubt){TRUST_NONE, news_horizon()};
+}
+
+/* One that has never been seen is noted too, or a later call would find it and trust it. */
+void plugins_leave(uintptr_t address)
+{
+    struct sighting sighting;
+    struct range searched;
+    struct plugin *plugin = look_up(address, LOOKUP_CALLER, &sighting, &searched);
+
+    if (!plugin || plugin == &state.plugins.spare) {
+        state.plugins.doubt = (struct doubt){TRUST_NONE, news_horizon()};
+        plugin = spans_at(&state.plugins.all, address);
+    }
+    if (!plugin)
+        return;
+    distrust(plugin);
+    if (!news_closing())
+        return;
+    if (!plugin->closer) {
+        plugin->next_closed = state.plugins.closed;
+        state.plugins.closed = plugin;
+    }
+    plugin->closer = cpu_thread_pointer();
+}
+
+void plugins_drop_closed(void)
+{
+    for (struct plugin *plugin = state.plugins.closed, *next; plugin; plugin = next) {
+        next = plugin->next_closed;
+        if (plugin->closer == cpu_thread_pointer())
+            drop(plugin);
+    }
 }

@@ -2,9 +2,10 @@
 #include "mcount/image/registry.h"
 
 #include "mcount/image/catalog.h"
-#include "mcount/image/news.h"
 #include "mcount/image/permanent.h"
+#include "mcount/image/regions.h"
 #include "mcount/image/segments.h"
+#include "mcount/state.h"
 
 struct location registry_place(uintptr_t address, const struct location *in_image)
 {
@@ -19,25 +20,54 @@ struct location registry_place(uintptr_t address, const struct location *in_imag
     return (struct location){0, catalog_image(GMONFMT_IMAGE_ANONYMOUS, "[anonymous]", NULL)};
 }
 
-struct location registry_locate(uintptr_t address, enum lookup_purpose purpose)
+struct location registry_locate(uintptr_t address, enum lookup_purpose purpose,
+                                struct arc_group **group)
 {
+    struct location location;
     struct mapping plugin;
     const struct mapping *mapping = permanent_find(address);
 
-    if (!mapping && plugins_find(address, purpose, &plugin))
-        mapping = &plugin;
-    if (!mapping)
+    if ((*group = segments_locate(address, &location)))
         return registry_place(address, NULL);
-
-    struct location in_image = mapping_location(mapping, address);
-
-    return registry_place(address, &in_image);
+    if (mapping) {
+        *group = &state.groups.permanent;
+    } else if (plugins_find(address, purpose, &plugin)) {
+        *group = plugins_group(address);
+        mapping = &plugin;
+    } else {
+        *group = &state.groups.anonymous;
+        return registry_place(address, NULL);
+    }
+    location = mapping_location(mapping, address);
+    return registry_place(address, &location);
 }
 
-void registry_forget(void)
+void registry_announce(enum image_news news)
 {
-    catalog_forget();
-    news_forget();
-    plugins_forget();
-    segments_renumber();
+    if (news == IMAGES_CHANGED)
+        passing_expire(&state.groups.anonymous);
+    if (news_announce(news))
+        plugins_drop_closed();
+}
+
+void registry_finalized(uintptr_t address)
+{
+    if (!permanent_find(address))
+        plugins_leave(address);
+    registry_announce(IMAGES_CHANGED);
+}
+
+int registry_add_segment(uintptr_t start, size_t size, const char *name, uint64_t *bins,
+                         size_t bin_size)
+{
+    struct range range = {start, start + size};
+    int error = segments_add(start, size, name, bins, bin_size);
+
+    if (error || !name)
+        return error;
+    if (permanent_overlaps(range))
+        passing_expire(&state.groups.permanent);
+    passing_expire(&state.groups.anonymous);
+    plugins_expire(range);
+    return 0;
 }

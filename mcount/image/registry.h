@@ -3,20 +3,36 @@
 #ifndef MCOUNT_IMAGE_REGISTRY_H
 #define MCOUNT_IMAGE_REGISTRY_H
 
+#include "mcount/image/news.h"
 #include "mcount/image/plugins.h"
+
+/* For the ends of passing arcs that are in neither a plugin nor a segment. */
+struct other_groups {
+    struct arc_group permanent, anonymous;
+};
 
 /* `in_image` is the address's location in the ELF image that holds it, or NULL if none does.
  * The runtime's own code and named segments take precedence. */
 struct location registry_place(uintptr_t address, const struct location *in_image);
 
-struct location registry_locate(uintptr_t address, enum lookup_purpose purpose);
+/* For one end of a passing arc. Also gives its group, or NULL if the arc may not be cached now. */
+struct location registry_locate(uintptr_t address, enum lookup_purpose purpose,
+                                struct arc_group **group);
 
 static inline struct location mapping_location(const struct mapping *mapping, uintptr_t address)
 {
     return (struct location){address - mapping->bias, mapping->image};
 }
 
-/* In a forked child. */
-void registry_forget(void);
+/* The rest need no recording. Each expires the arcs whose meaning it may change, and no others. */
+
+void registry_announce(enum image_news news);
+
+/* The image with code at this address has called __cxa_finalize. */
+void registry_finalized(uintptr_t address);
+
+/* As segments_add. */
+int registry_add_segment(uintptr_t start, size_t size, const char *name, uint64_t *bins,
+                         size_t bin_size);
 
 #endif

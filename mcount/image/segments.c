@@ -1,123 +1,80 @@
-/* Segments are kept in an array sorted by address; their names are stored once each, for good. */
+/* Keeps the segments by address, and their names once each, for good. */
 #include "mcount/image/segments.h"
 
-#include "mcount/base/map.h"
-#include "mcount/base/sys.h"
 #include "mcount/image/catalog.h"
+#include "mcount/state.h"
 
 #include <limits.h>
 #include <string.h>
 
-#define FIRST_CAPACITY 64
-#define NAME_POOL ((size_t)64 << 10)
+#define NAME_POOL ((size_t)4 * PATH_MAX)
 
 struct segment {
-    struct range range;
+    struct span span;
     const char *name;
     uint32_t image; /* 0 until it is first needed */
+    struct arc_group arcs;
     uint64_t *bins;
     size_t bin_size;
 };
 
-static struct {
-    struct segment *segments;
-    size_t count, capacity;
-    bool changing; /* seen by a child forked in the middle of a change */
-    struct map names;
-    char *pool;
-    size_t pool_room;
-} table;
-
-/* The index of the first segment that ends after the address. */
-static size_t first_after(uintptr_t address)
-{
-    size_t low = 0, high = table.count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (table.segments[middle].range.end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static struct segment *segment_at(uintptr_t address)
-{
-    size_t i = first_after(address);
-
-    return i < table.count && table.segments[i].range.start <= address ? &table.segments[i] : NULL;
-}
-
 static const char *keep_name(const char *name)
 {
     size_t size = strlen(name) + 1;
-    uint64_t *kept = map_at(&table.names, (struct map_key){size, hash_bytes(0, name, size), 0});
+    uint64_t *kept =
+        map_at(&state.kept.segments.names, (struct map_key){size, hash_bytes(0, name, size), 0});
 
     if (!kept || *kept)
         return kept ? (const char *)*kept : NULL;
-    if (size > table.pool_room) {
-        table.pool = sys_allocate(NAME_POOL);
-        table.pool_room = table.pool ? NAME_POOL : 0;
+    if (size > state.kept.segments.pool_room) {
+        state.kept.segments.pool = sys_allocate(NAME_POOL);
+        state.kept.segments.pool_room = state.kept.segments.pool ? NAME_POOL : 0;
     }
-    if (!table.pool)
+    if (!state.kept.segments.pool)
         return NULL;
-    table.pool_room -= size;
-    *kept = (uintptr_t)memcpy(table.pool + table.pool_room, name, size);
+    state.kept.segments.pool_room -= size;
+    *kept = (uintptr_t)memcpy(state.kept.segments.pool + state.kept.segments.pool_room, name, size);
     return (const char *)*kept;
-}
-
-static bool make_room(void)
-{
-    if (table.count < table.capacity)
-        return true;
-
-    size_t capacity = table.capacity ? 2 * table.capacity : FIRST_CAPACITY;
-    struct segment *segments = sys_allocate(capacity * sizeof *segments);
-
-    if (!segments)
-        return false;
-    if (table.segments) {
-        memcpy(segments, table.segments, table.count * sizeof *segments);
-        SYS(munmap, table.segments, table.capacity * sizeof *segments);
-    }
-    table.segments = segments;
-    table.capacity = capacity;
-    return true;
 }
 
 static void mark_changing(bool changing)
 {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    table.changing = changing;
+    state.kept.segments.changing = changing;
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
-static int insert(size_t place, struct segment segment)
+static int insert(struct range range, const char *name, uint64_t *bins, size_t bin_size)
 {
-    if ((segment.name && !(segment.name = keep_name(segment.name))) || !make_room())
+    if (name && !(name = keep_name(name)))
         return ENOMEM;
-    memmove(&table.segments[place + 1], &table.segments[place],
-            (table.count++ - place) * sizeof segment);
-    table.segments[place] = segment;
+
+    /* The program asks, so it gets today's answer. */
+    state.kept.segments.all.pool.growth = (struct backoff){0};
+
+    struct segment *segment = spans_add(&state.kept.segments.all, range, sizeof *segment);
+
+    if (!segment)
+        return ENOMEM;
+    segment->name = name;
+    segment->bins = bins;
+    segment->bin_size = bin_size;
     return 0;
 }
 
 int segments_add(uintptr_t start, size_t size, const char *name, uint64_t *bins, size_t bin_size)
 {
-    size_t place = first_after(start);
+    struct range range = {start, start + size};
 
-    if (start + size <= start || (!name && !bins) || (name && !*name) || (bins && !bin_size))
+    if (range.end <= start || (!name && !bins) || (name && !*name) || (bins && !bin_size))
         return EINVAL;
     if (name && strlen(name) >= PATH_MAX)
         return ENAMETOOLONG;
-    if (place < table.count && table.segments[place].range.start < start + size)
+    if (spans_within(&state.kept.segments.all, range))
         return EEXIST;
     mark_changing(true);
 
-    int error = insert(place, (struct segment){{start, start + size}, name, 0, bins, bin_size});
+    int error = insert(range, name, bins, bin_size);
 
     mark_changing(false);
     return error;
@@ -125,42 +82,48 @@ int segments_add(uintptr_t start, size_t size, const char *name, uint64_t *bins,
 
 int segments_remove(uintptr_t start)
 {
-    struct segment *segment = segment_at(start);
+    struct segment *segment = spans_at(&state.kept.segments.all, start);
 
-    if (!segment || segment->range.start != start)
+    if (!segment || segment->span.range.start != start)
         return ENOENT;
+    passing_expire(&segment->arcs);
     mark_changing(true);
-    memmove(segment, segment + 1,
-            (size_t)(table.segments + --table.count - segment) * sizeof *segment);
+    spans_remove(&state.kept.segments.all, &segment->span);
     mark_changing(false);
     return 0;
 }
 
-bool segments_locate(uintptr_t address, struct location *location)
+struct arc_group *segments_locate(uintptr_t address, struct location *location)
 {
-    struct segment *segment = segment_at(address);
+    struct segment *segment = spans_at(&state.kept.segments.all, address);
 
     if (!segment || !segment->name)
-        return false;
+        return NULL;
     if (!segment->image)
         segment->image = catalog_image(GMONFMT_IMAGE_SEGMENT, segment->name, NULL);
-    *location = (struct location){address - segment->range.start, segment->image};
-    return true;
+    *location = (struct location){address - segment->span.range.start, segment->image};
+    return &segment->arcs;
 }
 
 void segments_credit(uintptr_t address, uint64_t ns)
 {
-    const struct segment *segment = segment_at(address);
+    const struct segment *segment = spans_at(&state.kept.segments.all, address);
 
     if (segment && segment->bins)
-        __atomic_fetch_add(&segment->bins[(address - segment->range.start) / segment->bin_size], ns,
-                           __ATOMIC_RELAXED);
+        __atomic_fetch_add(
+            &segment->bins[(address - segment->span.range.start) / segment->bin_size], ns,
+            __ATOMIC_RELAXED);
 }
 
 void segments_renumber(void)
 {
-    if (table.changing)
-        memset(&table, 0, sizeof table);
-    for (size_t i = 0; i < table.count; i++)
-        table.segments[i].image = 0;
+    struct range rest = {0, UINTPTR_MAX};
+
+    if (state.kept.segments.changing)
+        memset(&state.kept.segments, 0, sizeof state.kept.segments);
+    for (struct segment *segment; (segment = spans_within(&state.kept.segments.all, rest));) {
+        segment->image = 0;
+        segment->arcs = (struct arc_group){0};
+        rest.start = segment->span.range.end;
+    }
 }

@@ -3,6 +3,7 @@
 #define MCOUNT_CPU_H
 
 #include <elf.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -37,6 +38,20 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
                      : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
                      : "memory");
     return x0;
+}
+
+/* Valgrind answers this client request; to the CPU it is no change to any register. */
+static inline bool cpu_under_valgrind(void)
+{
+    static const uint64_t request[6] = {0x1001};
+    register uint64_t answer __asm__("x3") = 0;
+    register const uint64_t *x4 __asm__("x4") = request;
+
+    __asm__("ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61;"
+            "orr x10, x10, x10"
+            : "+r"(answer)
+            : "r"(x4));
+    return answer;
 }
 
 static inline uintptr_t cpu_thread_pointer(void)

@@ -3,6 +3,7 @@
 #define MCOUNT_CPU_H
 
 #include <elf.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -35,6 +36,19 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
                      : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
                      : "rcx", "r11", "memory");
     return number;
+}
+
+/* Valgrind answers this client request; to the CPU it is no change to any register. */
+static inline bool cpu_under_valgrind(void)
+{
+    static const uint64_t request[6] = {0x1001};
+    uint64_t answer = 0;
+
+    __asm__("rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi; xchg %%rbx, %%rbx"
+            : "+d"(answer)
+            : "a"(request)
+            : "cc");
+    return answer;
 }
 
 static inline uintptr_t cpu_thread_pointer(void)

@@ -154,15 +154,27 @@ race_is_won() {
     took_turns 50
 }
 
-@test "the archive sees them with the audit hook, and without it warns of those it notices" {
+@test "so does the archive, however the plugin was linked" {
     compile host -pg "$FIXTURES/host.o" "$ARCHIVE"
-    LD_AUDIT=$AUDIT_HOOK runs ./host turns_behind_the_wrapper "$FIXTURES/gamma.so" \
-        50 0 "$ALPHA" "$BETA"
+    for flags in -Wl,-z,lazy -Wl,-z,now -Wl,-z,norelro -fuse-ld=gold,-Wl,-z,{lazy,now}; do
+        # shellcheck disable=SC2086
+        library alpha.so "$PROGRAMS/plugins/plugin.c" ${flags/,-Wl/ -Wl}
+        cp alpha.so beta.so
+        profile ./host turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 ./alpha.so ./beta.so
+        took_turns 50
+    done
+}
+
+@test "those of a plugin without start files need the audit hook, or are warned of if noticed" {
+    library alpha.so "$PROGRAMS/plugins/plugin.c" -nostartfiles
+    cp alpha.so beta.so
+    LD_AUDIT=$AUDIT_HOOK runs "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" \
+        50 0 ./alpha.so ./beta.so
     report gmon.out
     took_turns 50
 
-    library other.so "$PROGRAMS/plugins/plugin.c" -falign-functions=128
-    runs ./host turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 "$ALPHA" ./other.so
+    library other.so "$PROGRAMS/plugins/plugin.c" -nostartfiles -falign-functions=128
+    runs "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 ./alpha.so ./other.so
     report gmon.out
     contains "$(<report.err)" 'unloaded a plugin unseen'
 }

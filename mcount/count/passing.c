@@ -1,0 +1,58 @@
+/* Keeps each passing arc in two lists. It is known by its key, as slots move when a table grows. */
+#include "mcount/count/passing.h"
+
+#include "mcount/base/pool.h"
+#include "mcount/state.h"
+
+struct passing_end {
+    struct passing_end *next, **place;
+    struct passing_arc *arc;
+};
+
+struct passing_arc {
+    struct passing_end ends[2];
+    struct arc_cache *cache;
+    uintptr_t caller, callee;
+};
+
+static void join(struct passing_arc *arc, struct passing_end *end, struct arc_group *group)
+{
+    *end = (struct passing_end){group->first, &group->first, arc};
+    if (end->next)
+        end->next->place = &end->next;
+    group->first = end;
+}
+
+static void leave(const struct passing_end *end)
+{
+    *end->place = end->next;
+    if (end->next)
+        end->next->place = end->place;
+}
+
+bool passing_add(struct arc_cache *cache, struct arc_slot arc, struct arc_group *of_caller,
+                 struct arc_group *of_callee)
+{
+    struct passing_arc *added = pool_take(&state.passing_arcs, sizeof *added);
+
+    if (!added)
+        return false;
+    added->cache = cache;
+    added->caller = arc.caller;
+    added->callee = arc.callee;
+    join(added, &added->ends[0], of_caller);
+    join(added, &added->ends[1], of_callee);
+    return true;
+}
+
+void passing_expire(struct arc_group *group)
+{
+    while (group->first) {
+        struct passing_arc *arc = group->first->arc;
+
+        table_expire(arc->cache, arc->caller, arc->callee);
+        leave(&arc->ends[0]);
+        leave(&arc->ends[1]);
+        pool_give(&state.passing_arcs, arc);
+    }
+}
