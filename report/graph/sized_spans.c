@@ -16,7 +16,7 @@ static bool is_marker(const struct symbol *symbol)
 {
     const char *name = symbol->name;
 
-    return !*name || (!is_function(symbol) && strncmp(name, ".L", 2) == 0);
+    return (!*name && !symbol->size) || (!is_function(symbol) && strncmp(name, ".L", 2) == 0);
 }
 
 /* gcc and glibc add the first two kinds, so that a library's calls to itself need no PLT. BSD's
@@ -45,7 +45,8 @@ static void list_candidates(const struct symbol_table *table, bool functions_onl
 {
     for (uint32_t i = 0; i < table->count; i++) {
         const struct symbol *symbol = &table->symbols[i];
-        bool local = symbol->binding == STB_LOCAL;
+        bool nameless = symbol_is_nameless(symbol);
+        bool local = symbol->binding == STB_LOCAL && !nameless;
         uint64_t room = UINT64_MAX - symbol->address;
 
         if (!symbol->in_code || is_marker(symbol) ||
@@ -54,7 +55,8 @@ static void list_candidates(const struct symbol_table *table, bool functions_onl
         span_append(list, (struct span){
                               .address = symbol->address,
                               .end = symbol->address + (symbol->size < room ? symbol->size : room),
-                              .name = symbol->name,
+                              .name = nameless ? NULL : symbol->name,
+                              .nameless = nameless,
                               .order = i,
                               .rank = rank_of(symbol),
                               .local = local && symbol->nm_class != 'P',
@@ -118,7 +120,7 @@ static void lay_out(struct image *image, const struct span_list *candidates, str
 /* The length of "foo" in "foo.cold" or "foo.cold.1"; else 0. */
 static size_t hot_name_length(const char *name)
 {
-    const char *suffix = strstr(name, ".cold");
+    const char *suffix = name ? strstr(name, ".cold") : NULL;
 
     if (!suffix)
         return 0;

@@ -8,13 +8,14 @@
 
 struct span {
     uint64_t address, end;     /* `address` comes first, for span_index_at */
-    const char *name;          /* NULL for a gap between symbols */
+    const char *name;          /* NULL for a gap between symbols, or if `nameless` */
     struct source_line source; /* set for a source line; a function's is found when needed */
     uint64_t owner;            /* if `joins`: the address of the span whose row this one shares */
     double ticks;
     uint32_t order; /* its symbol's place in the symbol table; lines follow all symbols */
     uint16_t rank;  /* of two at one address, the lower survives */
     bool local, entry, stub, joins;
+    bool nameless; /* one function, of which only the extent is known */
 };
 
 struct span_list {

@@ -3,9 +3,11 @@
 #include "report/image/image.h"
 
 #include "report/image/carried.h"
+#include "report/image/frames.h"
 #include "report/image/lines.h"
 #include "report/image/linkage.h"
 #include "report/image/machine.h"
+#include "report/image/minidebuginfo.h"
 #include "report/image/nm_table.h"
 #include "report/image/plt.h"
 #include "report/image/search.h"
@@ -14,7 +16,7 @@ struct image {
     struct image_set *set;
     const struct profile_image *recorded;
     enum image_status status;
-    struct object *object, *debug_file;
+    struct object *object, *debug_file, *minidebuginfo;
     struct symbol_table symbols;
     struct lines *lines;
     struct carried *carried;
@@ -68,6 +70,7 @@ void image_set_free(struct image_set *set)
         lines_close(image->lines);
         carried_close(image->carried);
         free(image->symbols.symbols);
+        object_close(image->minidebuginfo);
         object_close(image->debug_file);
         object_close(image->object);
     }
@@ -160,7 +163,10 @@ static enum symbol_source choose_symbol_source(struct image *image)
         return SYMBOLS_DEBUG_FILE;
     if (image->recorded->named || image->status == IMAGE_CARRIED)
         return SYMBOLS_PROFILE;
-    return image->object ? SYMBOLS_DYNSYM : SYMBOLS_NONE;
+    if (!image->object)
+        return SYMBOLS_NONE;
+    image->minidebuginfo = minidebuginfo_open(image->object, image->set->diagnostics);
+    return image->minidebuginfo ? SYMBOLS_MINIDEBUGINFO : SYMBOLS_DYNSYM;
 }
 
 static bool imports_hook(const struct image *image)
@@ -180,13 +186,17 @@ static void read_symbols(struct image *image)
         carried_symbols(carried(image), table);
     } else if (table->source != SYMBOLS_NONE) {
         struct symbol_request request = {
-            .dynamic = table->source == SYMBOLS_DYNSYM,
+            .dynamic = table->source == SYMBOLS_DYNSYM || image->minidebuginfo,
             .dotted_entries = image->set->options.dotted_entries,
         };
 
         object_read_symbols(table->source == SYMBOLS_DEBUG_FILE ? image->debug_file : image->object,
                             image->object, &request, table);
+        request.dynamic = false;
+        if (image->minidebuginfo)
+            object_read_symbols(image->minidebuginfo, image->object, &request, table);
         plt_add_symbols(image->object, table);
+        frames_add_symbols(image->object, table);
     }
     /* Most system libraries are stripped, and nobody who did not build them can mend that. */
     if (table->source == SYMBOLS_DYNSYM && (image->recorded->given || imports_hook(image)))

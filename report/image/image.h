@@ -13,6 +13,7 @@ struct image_options {
     const char *sysroot;      /* or NULL, like the next two */
     const char *search_path;  /* folders, separated by colons */
     const char *symbol_table; /* -S: nm's output, in place of the executable's symbols */
+    bool offline;             /* never ask debuginfod */
     bool dotted_entries;      /* on ppc64 ELFv1, call the code of `main` `.main` */
     bool skip_external_weak;  /* pass over the -S table's lines of class W */
 };
@@ -71,7 +72,7 @@ struct image *image_set_get(struct image_set *set, uint32_t index);
 
 enum image_status image_status(const struct image *image);
 
-/* Never NULL. From .symtab, else a debug file, else the profile, else .dynsym. */
+/* Never NULL. From .symtab, else a debug file, else the profile, else .dynsym and MiniDebugInfo. */
 const struct symbol_table *image_symbols(struct image *image);
 
 /* NULL unless the image was found. */

@@ -137,6 +137,16 @@ const char *object_section_name(const struct object *object, Elf_Scn *section, G
     return elf_strptr(object->elf, names, header->sh_name);
 }
 
+Elf_Scn *object_section_named(const struct object *object, const char *name)
+{
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));)
+        if (strcmp(object_section_name(object, section, &header) ?: "", name) == 0)
+            return section;
+    return NULL;
+}
+
 static void read_segments(struct object *object)
 {
     GElf_Phdr segment;

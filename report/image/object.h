@@ -51,6 +51,9 @@ enum object_match object_match(const struct object *object, const struct profile
 /* The first section of this type, or NULL. */
 Elf_Scn *object_find_section(const struct object *object, uint32_t type, GElf_Shdr *header);
 
+/* The first section of this name, or NULL. */
+Elf_Scn *object_section_named(const struct object *object, const char *name);
+
 /* Fills `header` and gives the section's name, or NULL if either cannot be read. */
 const char *object_section_name(const struct object *object, Elf_Scn *section, GElf_Shdr *header);
 

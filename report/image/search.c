@@ -2,6 +2,8 @@
  * alone is never enough. */
 #include "report/image/search.h"
 
+#include "report/image/debuginfod.h"
+
 #include <errno.h>
 #include <fts.h>
 #include <libgen.h>
@@ -20,9 +22,10 @@ struct indexed_file {
 };
 
 struct search {
-    const char *sysroot;  /* "" if there is none */
-    struct paths folders; /* the search path */
-    char *program_folder; /* where the executable on the command line is, or NULL */
+    const char *sysroot;        /* "" if there is none */
+    struct paths folders;       /* the search path */
+    char *program_folder;       /* where the executable on the command line is, or NULL */
+    struct debuginfod *servers; /* NULL if none may be asked */
     bool indexed;
     struct indexed_file *index; /* the files with a build ID anywhere below `folders` */
     size_t index_count, index_capacity;
@@ -64,6 +67,7 @@ struct search *search_create(const struct profile *profile, const struct image_o
     struct search *search = XCNEW(struct search);
     char *list = xstrdup(options->search_path ? options->search_path : ""), *rest;
 
+    search->servers = options->offline ? NULL : debuginfod_create(diagnostics);
     search->sysroot = options->sysroot ? options->sysroot : "";
     if (*search->sysroot)
         check_folder(search->sysroot, "--sysroot", diagnostics);
@@ -84,6 +88,7 @@ void search_free(struct search *search)
         free(search->index[i].build_id);
         free(search->index[i].path);
     }
+    debuginfod_free(search->servers);
     free(search->index);
     free(search->program_folder);
     paths_free(&search->folders);
@@ -178,6 +183,20 @@ static void try_images(const struct profile_image *image, struct paths *paths,
     *paths = (struct paths){0};
 }
 
+static struct object *fetch(struct search *search, enum debuginfod_part part,
+                            const struct profile_image *image, const char *build_id)
+{
+    return search->servers ? debuginfod_fetch(search->servers, part, build_id, image->path) : NULL;
+}
+
+static bool carries_all_names(const struct profile_image *image)
+{
+    for (size_t i = 0; i < image->symbol_count; i++)
+        if (!*image->symbols[i].name && image->symbols[i].size > 0)
+            return false;
+    return image->named;
+}
+
 struct search_result search_image(struct search *search, const struct profile_image *image)
 {
     const char *name = lbasename(image->path);
@@ -204,6 +223,11 @@ struct search_result search_image(struct search *search, const struct profile_im
     add_indexed(search, image->build_id, &paths);
     add_by_build_id(search, image->build_id, ".debug", &paths);
     try_images(image, &paths, &result);
+    if (!result.object && !carries_all_names(image)) {
+        result.object = fetch(search, DEBUGINFOD_EXECUTABLE, image, image->build_id)
+                            ?: fetch(search, DEBUGINFOD_DEBUG_FILE, image, image->build_id);
+        result.unverified = false;
+    }
     return result;
 }
 
@@ -267,5 +291,6 @@ struct object *search_debug_file(struct search *search, const struct profile_ima
     if (debug)
         return debug;
     add_indexed(search, program->build_id, &paths);
-    return try_debug_files(program, &paths);
+    return try_debug_files(program, &paths)
+               ?: fetch(search, DEBUGINFOD_DEBUG_FILE, image, program->build_id);
 }

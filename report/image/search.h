@@ -1,4 +1,4 @@
-/* Finds an image's file and its separate debug file on this machine, never on the network. */
+/* Finds an image's file and its separate debug file on this machine, or else through debuginfod. */
 #ifndef REPORT_IMAGE_SEARCH_H
 #define REPORT_IMAGE_SEARCH_H
 

@@ -13,14 +13,21 @@ struct symbol {
     uint32_t unit;    /* a local symbol follows the unit'th STT_FILE, from 1; else 0 */
     uint8_t type;     /* STT_FUNC and kin */
     uint8_t binding;  /* STB_LOCAL and kin */
-    char nm_class;    /* T, t, W or i; P for a PLT stub, which no symbol table holds */
+    char nm_class;    /* T, t, W or i; P for a PLT stub and F for a function of .eh_frame */
     bool in_code;     /* false for a weak or untyped symbol outside the code, such as data_start */
 };
+
+/* A function of which only the extent is known. */
+static inline bool symbol_is_nameless(const struct symbol *symbol)
+{
+    return !*symbol->name && symbol->size > 0;
+}
 
 enum symbol_source {
     SYMBOLS_NONE,
     SYMBOLS_SYMTAB,
     SYMBOLS_DEBUG_FILE,
+    SYMBOLS_MINIDEBUGINFO, /* with .dynsym */
     SYMBOLS_DYNSYM,
     SYMBOLS_PROFILE,  /* only those around the profile's addresses */
     SYMBOLS_EXTERNAL, /* the -S table: functions all, without sizes */
@@ -28,7 +35,7 @@ enum symbol_source {
 
 struct symbol_table {
     enum symbol_source source;
-    struct symbol *symbols; /* in the order of their table, then PLT stubs */
+    struct symbol *symbols; /* in the order of their table, then those that no table holds */
     size_t count, capacity;
     /* The string table in which ELF symbols' names lie, with its last NUL; else both NULL. */
     const char *strings, *strings_end;

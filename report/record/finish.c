@@ -78,8 +78,8 @@ static struct names *names_of(void *context, uint32_t index)
             ARRAY_PUSH(finisher->images, finisher->image_count, finisher->image_capacity);
 
         known->profile = profile_of_image(image);
-        known->set =
-            image_set_create(known->profile, &(struct image_options){0}, finisher->diagnostics);
+        known->set = image_set_create(known->profile, &(struct image_options){.offline = true},
+                                      finisher->diagnostics);
         known->names = names_create(image_set_get(known->set, 0));
     }
     return finisher->images[number].names;

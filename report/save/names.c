@@ -41,12 +41,17 @@ static size_t owner_of(const struct names *names, size_t index)
     return span->joins ? span_index_at(&names->list, span->owner) : index;
 }
 
+static bool is_gap(const struct span *span)
+{
+    return !span->name && !span->nameless;
+}
+
 void names_want(struct names *names, uint64_t address)
 {
     size_t index = span_index_at(&names->list, address);
 
     /* A gap is named for the address where the function before it ends. */
-    if (!names->list.spans[index].name && index > 0)
+    if (is_gap(&names->list.spans[index]) && index > 0)
         index--;
     names->wanted[index] = true;
     names->wanted[owner_of(names, index)] = true;
@@ -91,7 +96,7 @@ static void write_span(const struct names *names, size_t index, struct gmonfmt_w
 {
     const struct span *span = &names->list.spans[index];
     struct source_line source = {0};
-    char *name = concat(span->name, span->joins ? ".cold" : "", NULL);
+    char *name = concat(span->name ?: "", span->joins ? ".cold" : "", NULL);
 
     if (with_lines)
         image_line_at(names->image, span->address, &source);
@@ -100,7 +105,8 @@ static void write_span(const struct names *names, size_t index, struct gmonfmt_w
         .address = span->address,
         .size = span->end - span->address,
         .image = image_number,
-        .flags = (span->local ? GMONFMT_SYMBOL_LOCAL : 0) | (span->stub ? GMONFMT_SYMBOL_PLT : 0),
+        .flags = (span->local || span->nameless ? GMONFMT_SYMBOL_LOCAL : 0) |
+                 (span->stub ? GMONFMT_SYMBOL_PLT : 0),
         .unit = names->list.spans[owner_of(names, index)].order + 1,
     };
     /* A carried table is a subset, so its order would not agree with other profiles' units. */
@@ -119,7 +125,7 @@ void names_write(struct names *names, struct gmonfmt_writer *writer, uint32_t im
                  bool with_lines)
 {
     for (size_t i = 0; i < names->list.count; i++) {
-        if (names->wanted[i] && names->list.spans[i].name)
+        if (names->wanted[i] && !is_gap(&names->list.spans[i]))
             write_span(names, i, writer, image_number, with_lines);
         names->wanted[i] = false;
     }

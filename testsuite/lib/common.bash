@@ -11,6 +11,9 @@ PROGRAMS=$ROOT/testsuite/programs
 GMONX=(-I"$BUILD/include" -L"$LIBDIR" "-Wl,-rpath,$LIBDIR" -lgmonx)
 export ROOT BUILD GPROFX LIBDIR PROGRAMS GMONX
 
+# A test asks no server but one that it has started itself.
+unset DEBUGINFOD_URLS
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
