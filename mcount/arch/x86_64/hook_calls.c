@@ -20,15 +20,16 @@ static bool holds_hook(uintptr_t slot)
     return sys_readable(slot, sizeof slot) && in_runtime(*(const uintptr_t *)slot);
 }
 
-/* A PLT stub is `jmp *slot(%rip)`, perhaps after an endbr64 and a bnd prefix. */
+/* A PLT stub is `jmp *slot(%rip)`, perhaps after an endbr64, and a bnd prefix or mold's
+ * `mov $index, %r11d`. */
 static bool is_stub_of_hook(uintptr_t address)
 {
     const uint8_t *code = (const uint8_t *)address;
 
-    if (!sys_readable(address, 11))
+    if (!sys_readable(address, 16))
         return false;
     code += memcmp(code, ENDBR64, 4) == 0 ? 4 : 0;
-    code += *code == 0xf2;
+    code += memcmp(code, "\x41\xbb", 2) == 0 ? 6 : *code == 0xf2;
     return memcmp(code, "\xff\x25", 2) == 0 && holds_hook(displaced((uintptr_t)code + 6));
 }
 

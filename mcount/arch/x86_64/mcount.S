@@ -14,18 +14,18 @@
 
 #define SAVED_RAX -8(%rsp)
 
-/* Turns the gate's word in r11 and the hash in eax into the address of a slot, in r11. */
+/* Turns the table in r11 and the hash in eax into the address of a slot, in r11. */
 .macro FIND_SLOT
-    mov     %fs:(%r11), %r11
     and     ARC_TABLE_MASK(%r11), %eax
     lea     ARC_TABLE_SLOTS(%r11, %rax, ARC_HASH_SCALE), %r11
 .endm
 
-/* An offset from the thread pointer is negative here. */
-.macro READ_GATE not_open
-    mov     gate(%rip), %r11
-    test    %r11, %r11
+/* Puts the thread's table in r11. An offset from the thread pointer is negative here. */
+.macro READ_GATE not_open, through=%r11
+    mov     gate(%rip), \through
+    test    \through, \through
     jns     \not_open
+    mov     %fs:(\through), %r11
 .endm
 
 .macro INCREMENT_AND_RETURN
@@ -71,40 +71,76 @@
 .endm
 
 /* The gate comes before anything touches TLS, which may not exist yet. */
-.macro HOOK name, caller, miss, detour
+.macro ENTRY name
     .p2align 6
     .globl  \name
     .type   \name, @function
 \name:
     _CET_ENDBR
-    READ_GATE 3f
-    mov     %rax, SAVED_RAX
-    FIRST_PROBE \caller
-3:  jz      4f
-    ret
-    LATER_PROBES \caller, \miss
-4:  cmpq    $0, detours + \detour(%rip)
+.endm
+
+/* While the gate is unset. */
+.macro DETOUR detour
+    cmpq    $0, detours + \detour(%rip)
     je      5f
     jmp     *detours + \detour(%rip)
 5:  ret
 .endm
 
+/* Undoes what lazy binding may have done to r10 (see realigned.c). Expects rax saved. */
+.macro MEND_R10
+    lea     -8(%rsp), %rsp
+    .cfi_adjust_cfa_offset 8
+    call    mend_r10
+    lea     8(%rsp), %rsp
+    .cfi_adjust_cfa_offset -8
+.endm
+
     .text
-    .hidden gate, detours, cpu_has_xsave, process_count_call
+    .hidden gate, detours, cpu_has_xsave, cpu_saved_r10, process_count_call
     .hidden cpu_mcount, cpu_fentry, cpu_mcount_slowly, cpu_fentry_slowly, cpu_signal_entry
     .cfi_startproc
 
-    HOOK    cpu_mcount, 8(%rbp), mcount_missed, DETOUR_MCOUNT
+/* A call that was just bound is an image's first, so it cannot hit. If the gate is not open, it
+ * shows by r11, through which the loader has jumped here. */
+    ENTRY   cpu_mcount
+    mov     %rax, SAVED_RAX
+    READ_GATE 3f, %rax
+    FIRST_PROBE 8(%rbp)
+3:  jz      4f
+    lea     cpu_mcount(%rip), %rax
+    cmp     %rax, %r11
+    je      7f
+    mov     SAVED_RAX, %rax
+    ret
+    LATER_PROBES 8(%rbp), mcount_missed
+7:  MEND_R10
+    mov     SAVED_RAX, %rax
+    ret
+4:  lea     cpu_mcount(%rip), %rax
+    cmp     %rax, %r11
+    jne     8f
+    MEND_R10
+8:  mov     SAVED_RAX, %rax
+    DETOUR  DETOUR_MCOUNT
     .globl  cpu_mcount_slowly
 cpu_mcount_slowly:
     _CET_ENDBR
     mov     %rax, SAVED_RAX
 mcount_missed:
+    MEND_R10
     mov     8(%rbp), %r11
     jmp     call_c
     .size   cpu_mcount, . - cpu_mcount
 
-    HOOK    cpu_fentry, 8(%rsp), fentry_missed, DETOUR_FENTRY
+    ENTRY   cpu_fentry
+    READ_GATE 3f
+    mov     %rax, SAVED_RAX
+    FIRST_PROBE 8(%rsp)
+3:  jz      4f
+    ret
+    LATER_PROBES 8(%rsp), fentry_missed
+4:  DETOUR  DETOUR_FENTRY
     .globl  cpu_fentry_slowly
 cpu_fentry_slowly:
     _CET_ENDBR
@@ -122,6 +158,34 @@ nested_missed:
     mov     16(%rsp), %r11
     jmp     call_c
     .size   cpu_fentry, . - cpu_fentry
+
+/* Finds the hook's return address two words above its own. Changes rax, and clears r11. */
+    .type   mend_r10, @function
+mend_r10:
+    push    %rbp
+    .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset %rbp, 0
+    mov     %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    .irp    register, rcx, rdx, rsi, rdi, r8, r9, r10
+    push    %\register
+    .endr
+    and     $-16, %rsp
+    mov     24(%rbp), %rdi
+    call    cpu_saved_r10
+    lea     -56(%rbp), %rsp
+    .irp    register, r10, r9, r8, rdi, rsi, rdx, rcx
+    pop     %\register
+    .endr
+    pop     %rbp
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rbp
+    test    %rax, %rax
+    jz      1f
+    mov     (%rbp, %rax), %r10
+1:  xor     %r11d, %r11d
+    ret
+    .size   mend_r10, . - mend_r10
 
 /* SSE, AVX and the upper halves of zmm0-15: all that can hold an argument. */
 #define VECTOR_STATE 0x46
