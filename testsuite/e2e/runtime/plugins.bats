@@ -18,9 +18,14 @@ setup_file() {
     # leaves, so these plugins ask the loader for an address far from where mmap looks first.
     # An old glibc grants that only to an executable that is not PIE.
     compile race -pg -no-pie "$PROGRAMS/plugins/unload_race.c" "${GMONX[@]}" "$PWD/close_hooks.so"
-    mkdir pinned
+    compile race-archive -pg -no-pie "$PROGRAMS/plugins/unload_race.c" "$ARCHIVE" \
+        -Wl,--no-as-needed "$PWD/close_hooks.so"
+    mkdir pinned silent
     library pinned/alpha.so "$PROGRAMS/plugins/plugin.c" -Wl,-Ttext-segment=0x1000000000
+    library silent/alpha.so "$PROGRAMS/plugins/plugin.c" -Wl,-Ttext-segment=0x1000000000 \
+        -nostartfiles
     cp pinned/{alpha,beta}.so
+    cp silent/{alpha,beta}.so
 }
 
 was_exercised() {
@@ -38,13 +43,21 @@ took_turns() {
         "constructor@beta.so set_up@beta.so $1" "destructor@alpha.so tear_down@alpha.so $1"
 }
 
+# race_is_won SCENARIO [FOLDER...]: silent plugins never call __cxa_finalize.
 race_is_won() {
-    for hook in "" "$AUDIT_HOOK"; do
-        runs env LD_AUDIT="$hook" "$FIXTURES/race" "$1" "$FIXTURES"/pinned/{alpha,beta}.so \
-            "$FIXTURES/gamma.so"
-        report gmon.out
-        has_arcs 'caller plugin_run@alpha.so 2' 'plugin_run@alpha.so step@alpha.so 20' \
-            'caller plugin_run@beta.so 2' 'plugin_run@beta.so step@beta.so 200'
+    local scenario=$1 folder host hook
+    shift
+    (($#)) || set -- pinned silent
+    for folder; do
+        for host in race race-archive; do
+            for hook in "" "$AUDIT_HOOK"; do
+                runs env LD_AUDIT="$hook" "$FIXTURES/$host" "$scenario" \
+                    "$FIXTURES/$folder"/{alpha,beta}.so "$FIXTURES/gamma.so"
+                report gmon.out
+                has_arcs 'caller plugin_run@alpha.so 2' 'plugin_run@alpha.so step@alpha.so 20' \
+                    'caller plugin_run@beta.so 2' 'plugin_run@beta.so step@beta.so 200'
+            done
+        done
     done
 }
 
@@ -143,6 +156,15 @@ race_is_won() {
 
 @test "unload race: both plugins are called inside one dlclose" {
     race_is_won both_inside_dlclose
+}
+
+@test "unload race: a call after the plugin's __cxa_finalize" {
+    race_is_won call_after_finalize
+}
+
+@test "unload race: the plugin's first counted call is inside its __cxa_finalize, or after it" {
+    race_is_won first_call_inside_finalize pinned
+    race_is_won first_call_after_finalize
 }
 
 @test "unload race: another dlclose begins and ends meanwhile" {

@@ -110,3 +110,11 @@ nothing_was_lost() {
         contains "$(tr -d , <report.err)" "$(query '.processes[0].lost_calls')"
     done
 }
+
+@test "allocations that fail are not tried again at every call" {
+    ends_with 0 strace -f -qq --seccomp-bpf -e trace=mmap -e signal=none -o trace \
+        "$SHORTAGE" no_memory
+    failures=$(grep -c ENOMEM trace)
+    echo "$failures failures in $CALLS calls"
+    ((failures > 0 && failures < CALLS / 50))
+}

@@ -1,6 +1,7 @@
 /* Forces each interleaving of a thread's calls with another's dlclose. In every scenario a second
  * thread runs the old plugin twice, for 10 steps, and its successor at the same address twice,
  * for 100. The arguments are those two plugins and a bystander. */
+#include <gmonx.h>
 #include <semaphore.h>
 
 #include "testsuite/programs/plugins/plugin.h"
@@ -31,16 +32,24 @@ static void run_on_other_thread(void)
     CHECK(sem_wait(&done) == 0);
 }
 
-static void begin(char **arguments)
+/* The runtime does not meet the old plugin yet. */
+static void begin_paused(char **arguments)
 {
     paths = arguments;
     sem_init(&asked, 0, 0);
     sem_init(&done, 0, 0);
     start_thread(caller, NULL);
     bystander = open_plugin(paths[2], RTLD_NOW);
+    gmonx_pause();
     old_plugin = open_plugin(paths[0], RTLD_NOW);
     run = FIND(old_plugin, plugin_run);
     steps = 10;
+}
+
+static void begin(char **arguments)
+{
+    begin_paused(arguments);
+    gmonx_resume();
     run_on_other_thread();
 }
 
@@ -79,6 +88,43 @@ SCENARIO(both_inside_dlclose)
     after_unload = open_and_run_successor;
     CHECK(dlclose(old_plugin) == 0);
     run_on_other_thread();
+}
+
+/* Defeats one that takes __cxa_finalize for the plugin's last word. */
+SCENARIO(call_after_finalize)
+{
+    begin(arguments);
+    FIND(old_plugin, plugin_after_finalize)(run_on_other_thread);
+    after_unload = open_and_run_successor;
+    CHECK(dlclose(old_plugin) == 0);
+    run_on_other_thread();
+}
+
+static void resume_and_run_twice(void)
+{
+    gmonx_resume();
+    run_on_other_thread();
+    run_on_other_thread();
+}
+
+/* These defeat one that waits for a __cxa_finalize which has been called already. */
+static void meet_while_closing(char **arguments, const char *hook)
+{
+    begin_paused(arguments);
+    ((__typeof__(plugin_on_unload) *)find_symbol(old_plugin, hook))(resume_and_run_twice);
+    after_unload = open_and_run_successor;
+    CHECK(dlclose(old_plugin) == 0);
+    run_on_other_thread();
+}
+
+SCENARIO(first_call_inside_finalize)
+{
+    meet_while_closing(arguments, "plugin_on_finalize");
+}
+
+SCENARIO(first_call_after_finalize)
+{
+    meet_while_closing(arguments, "plugin_after_finalize");
 }
 
 static void *close_bystander(void *unused)
