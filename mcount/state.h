@@ -14,11 +14,13 @@
 #include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
 #include "mcount/sample/ledger.h"
+#include "mcount/sample/tree.h"
 #include "mcount/store/arena.h"
 #include "mcount/store/file.h"
 #include "mcount/store/name.h"
 #include "mcount/store/recording.h"
 #include "mcount/thread.h"
+#include "mcount/unwind/walkers.h"
 
 #include <stdatomic.h>
 
@@ -43,6 +45,8 @@ struct process_state {
 
     /* sample/ and unwind/ */
     struct ledger ledger;
+    struct tree tree;
+    struct walkers walkers;
     struct map samples; /* to their records */
 
     /* What a forked child inherits. */

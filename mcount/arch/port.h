@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The hooks, and their ways in that skip the table. These do not follow C's conventions. */
 void cpu_mcount(void);
@@ -17,17 +18,22 @@ void cpu_fentry_slowly(void);
 /* signals_handle, with the mark of peer.h before it. */
 void cpu_signal_entry(int number, siginfo_t *info, void *context);
 
-/* Fills in the registers by DWARF number, and returns the pc. */
-uintptr_t cpu_context_registers(const ucontext_t *context, uintptr_t *registers);
+/* Where a ucontext_t holds the register with this DWARF number. */
+size_t cpu_context_offset(size_t number);
+
+/* The value of a register past CPU_REGISTERS that is the same in every frame; else 0. */
+uintptr_t cpu_constant_register(uint64_t number);
 
 /* Whether the context is that of a return from a system call. */
 bool cpu_after_syscall(const ucontext_t *context);
 
-/* Whether the code at `pc` is part of a PLT stub. */
-bool cpu_in_stub(uintptr_t pc);
+/* Given CPU_CODE_PEEK bytes of code: whether it is part of a PLT stub, and whether it returns from
+ * a signal handler. */
+bool cpu_in_stub(const uint8_t *code);
+bool cpu_returns_from_signal(const uint8_t *code);
 
-/* If the code at `pc` returns from a signal handler, the context that it will restore. */
-const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp);
+/* Whether the CPU_LONGEST_CALL bytes before `code` end in what may be a call. */
+bool cpu_follows_call(const uint8_t *code);
 
 /* Some of libc's assembly saves registers and has an unwind entry that says nothing of it. For an
  * entry without instructions, this amends the rules at `address` from the function's code. */

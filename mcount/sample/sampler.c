@@ -79,21 +79,22 @@ void sampler_take(struct sampler *sampler, const siginfo_t *info, const ucontext
     uintptr_t pc = cpu_context_pc(context);
     bool wanted = ns && gate_state() == GATE_COUNTING;
 
-    if (wanted && !in_runtime(pc))
-        walk_stack(&sampler->walker, context, settings.stacks ? DEEPEST_STACK : 1, &sampler->stack);
+    struct stack *stack = wanted && !in_runtime(pc) ? walk_stack(context, settings.stacks) : NULL;
+
     lock_acquire();
     ledger_book(&sampler->account, began);
     if (wanted) {
         if (sampler->first_to_come)
             ns = weigh_first(sampler, ns);
         segments_credit(pc, ns);
-        record(sampler, in_runtime(pc) ? tree_overhead() : tree_add_stack(&sampler->stack), ns, 1);
+        record(sampler, in_runtime(pc) ? tree_overhead() : tree_add_stack(stack, ns), ns, 1);
         if (sampler->own_ns)
             record(sampler, tree_overhead(), sampler->own_ns, 0);
     }
     if (ns)
         sampler->own_ns = 0;
     lock_release();
+    walk_release(stack);
 
     uint64_t spent = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
 
@@ -124,5 +125,4 @@ void sampler_forget(void)
 {
     memset(owed_by_routine, 0, sizeof owed_by_routine);
     withheld_ns = 0;
-    tree_forget();
 }

@@ -12,8 +12,6 @@ struct sampler {
     uintptr_t routine;  /* where the thread began; 0 if it was found running */
     bool first_to_come; /* its next sample also stands for threads like it */
     uint64_t own_ns;    /* spent in sampler_take, and not yet recorded */
-    struct walker walker;
-    struct stack stack;
 };
 
 /* Without the lock. */

@@ -3,18 +3,22 @@
 #ifndef MCOUNT_SAMPLE_TREE_H
 #define MCOUNT_SAMPLE_TREE_H
 
-#include "mcount/unwind/walk.h"
+#include "mcount/base/map.h"
+#include "mcount/unwind/stack.h"
 
-/* Past this, a stack that is not in the tree is kept as its innermost frame, marked as cut. */
+/* Past this many nodes, a stack that is not in the tree is shortened. */
 #define MOST_NODES 1000000
 
-/* The node at which the stack ends. */
-uint32_t tree_add_stack(const struct stack *stack);
+struct tree {
+    struct map nodes; /* to a number */
+    uint32_t count;
+};
+
+/* The node at which the stack ends; 0 if `stack` is NULL. `ns` is the CPU time that it stands for,
+ * which the profile owns up to if the stack has to be shortened. */
+uint32_t tree_add_stack(struct stack *stack, uint64_t ns);
 
 /* The node for time spent in the runtime. */
 uint32_t tree_overhead(void);
-
-/* In a forked child. */
-void tree_forget(void);
 
 #endif

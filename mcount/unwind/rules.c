@@ -96,6 +96,9 @@ static void set_rule(struct machine *machine, unsigned opcode, uint64_t column)
 
     if (column < CPU_REGISTERS)
         machine->rules->registers[column] = rule;
+    if (column == machine->entry->return_column)
+        machine->rules->cfa_at_saving =
+            rule.kind == RULE_AT_EXPRESSION ? machine->rules->cfa : (struct rule){0};
 }
 
 static void define_cfa(struct machine *machine, unsigned opcode)

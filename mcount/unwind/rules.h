@@ -24,6 +24,7 @@ struct rule {
 
 struct frame_rules {
     struct rule cfa;
+    struct rule cfa_at_saving; /* when an expression last said where the return address is */
     struct rule registers[CPU_REGISTERS];
 };
 

@@ -4,17 +4,35 @@
 #include "mcount/base/sys.h"
 
 #include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
 
 #define SVC_0 0xd4000001u
 #define MOV_X8_SIGRETURN 0xd2801168u
 #define BR_X17 0xd61f0220u
 
-uintptr_t cpu_context_registers(const ucontext_t *context, uintptr_t *registers)
+/* DWARF's number for the length of a scalable vector, in units of 8 bytes. */
+#define VECTOR_GRANULES 46
+
+/* The stack pointer follows x30 in both numberings. */
+size_t cpu_context_offset(size_t number)
 {
-    for (size_t i = 0; i < CPU_STACK_POINTER; i++)
-        registers[i] = context->uc_mcontext.regs[i];
-    registers[CPU_STACK_POINTER] = context->uc_mcontext.sp;
-    return cpu_context_pc(context);
+    return offsetof(ucontext_t, uc_mcontext.regs) + number * sizeof(uint64_t);
+}
+
+uintptr_t cpu_constant_register(uint64_t number)
+{
+    long setting = number == VECTOR_GRANULES ? SYS(prctl, PR_SVE_GET_VL) : 0;
+
+    return setting > 0 ? (uintptr_t)(setting & PR_SVE_VL_LEN_MASK) / 8 : 0;
+}
+
+static uint32_t instruction_at(const uint8_t *code)
+{
+    uint32_t word;
+
+    memcpy(&word, code, sizeof word);
+    return word;
 }
 
 bool cpu_after_syscall(const ucontext_t *context)
@@ -25,21 +43,25 @@ bool cpu_after_syscall(const ucontext_t *context)
 }
 
 /* adrp x16; ldr x17, [x16, #n]; add x16, x16, #n; br x17 */
-bool cpu_in_stub(uintptr_t pc)
+bool cpu_in_stub(const uint8_t *code)
 {
-    uint32_t word = *(const uint32_t *)pc;
+    uint32_t word = instruction_at(code);
 
     return (word & 0x9f00001f) == 0x90000010 || (word & 0xffc003ff) == 0xf9400211 ||
            (word & 0xffc003ff) == 0x91000210 || word == BR_X17;
 }
 
-const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp)
+bool cpu_returns_from_signal(const uint8_t *code)
 {
-    const uint32_t *code = (const uint32_t *)pc;
+    return instruction_at(code) == MOV_X8_SIGRETURN && instruction_at(code + 4) == SVC_0;
+}
 
-    return code[0] == MOV_X8_SIGRETURN && code[1] == SVC_0
-               ? (const ucontext_t *)(sp + sizeof(siginfo_t))
-               : NULL;
+/* bl; blr, with or without authentication */
+bool cpu_follows_call(const uint8_t *code)
+{
+    uint32_t word = instruction_at(code - 4);
+
+    return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
 }
 
 /* No such function is known here. */

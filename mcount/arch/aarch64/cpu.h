@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -16,7 +17,13 @@
 #define CPU_STACK_POINTER 31
 #define CPU_RETURN_COLUMN 30
 
+#define CPU_SAVED_REGISTERS 12
+
 #define CPU_CALL_PUSHES 0
+#define CPU_LONGEST_CALL 4
+
+#define CPU_SIGNAL_CONTEXT sizeof(siginfo_t)
+#define CPU_CONTEXT_PC offsetof(ucontext_t, uc_mcontext.pc)
 
 /* The kernel's tables for a signal return, where it has any, give only x29 and x30. */
 #define CPU_SIGNAL_FRAMES_HAVE_RULES false
@@ -41,17 +48,23 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
 }
 
 /* Valgrind answers this client request; to the CPU it is no change to any register. */
-static inline bool cpu_under_valgrind(void)
+static inline uint64_t cpu_ask_valgrind(uint64_t number, int64_t argument)
 {
-    static const uint64_t request[6] = {0x1001};
+    const uint64_t request[6] = {number, (uint64_t)argument};
     register uint64_t answer __asm__("x3") = 0;
     register const uint64_t *x4 __asm__("x4") = request;
 
-    __asm__("ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61;"
-            "orr x10, x10, x10"
-            : "+r"(answer)
-            : "r"(x4));
+    __asm__ volatile("ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61;"
+                     "orr x10, x10, x10"
+                     : "+r"(answer)
+                     : "r"(x4)
+                     : "memory");
     return answer;
+}
+
+static inline bool cpu_under_valgrind(void)
+{
+    return cpu_ask_valgrind(0x1001, 0);
 }
 
 static inline uintptr_t cpu_thread_pointer(void)

@@ -10,16 +10,22 @@
 #define PUSH 0x50
 #define POP 0x58
 #define RET 0xc3
+#define CALL 0xe8
+#define INDIRECT 0xff /* a call if the next byte's middle field is 2 */
 
-uintptr_t cpu_context_registers(const ucontext_t *context, uintptr_t *registers)
+size_t cpu_context_offset(size_t number)
 {
     static const uint8_t places[CPU_REGISTERS] = {
         REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
         REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
 
-    for (size_t i = 0; i < CPU_REGISTERS; i++)
-        registers[i] = (uintptr_t)context->uc_mcontext.gregs[places[i]];
-    return cpu_context_pc(context);
+    return offsetof(ucontext_t, uc_mcontext.gregs) + places[number] * sizeof(greg_t);
+}
+
+uintptr_t cpu_constant_register(uint64_t number)
+{
+    (void)number;
+    return 0;
 }
 
 /* The syscall instruction leaves its return address in rcx. */
@@ -28,20 +34,40 @@ bool cpu_after_syscall(const ucontext_t *context)
     return (uintptr_t)context->uc_mcontext.gregs[REG_RCX] == cpu_context_pc(context);
 }
 
-/* endbr64 opens a stub or a function, and either way nothing has been pushed yet. */
-bool cpu_in_stub(uintptr_t pc)
+/* endbr64 opens a stub or a function, and either way nothing has been pushed yet. mold's stubs
+ * set r11d before they jump. */
+bool cpu_in_stub(const uint8_t *code)
 {
-    const char *code = (const char *)pc;
-
     return memcmp(code, "\xff\x25", 2) == 0 || memcmp(code, "\xf2\xff\x25", 3) == 0 ||
-           memcmp(code, ENDBR64, 4) == 0;
+           memcmp(code, ENDBR64, 4) == 0 ||
+           (memcmp(code, "\x41\xbb", 2) == 0 && memcmp(code + 6, "\xff\x25", 2) == 0);
 }
 
-/* mov $SYS_rt_sigreturn, %rax; syscall */
-const ucontext_t *cpu_signal_context(uintptr_t pc, uintptr_t sp)
+/* mov $SYS_rt_sigreturn, %rax or %eax; syscall */
+bool cpu_returns_from_signal(const uint8_t *code)
 {
-    return memcmp((const char *)pc, "\x48\xc7\xc0\x0f\0\0\0\x0f", 8) == 0 ? (const ucontext_t *)sp
-                                                                          : NULL;
+    return memcmp(code, "\x48\xc7\xc0\x0f\0\0\0\x0f", 8) == 0 ||
+           memcmp(code, "\xb8\x0f\0\0\0\x0f\x05", 7) == 0;
+}
+
+/* The length of an indirect call, without prefixes, whose ModRM byte is at `operand`. */
+static int indirect_length(const uint8_t *operand)
+{
+    unsigned mode = operand[0] >> 6, base = operand[0] & 7;
+    bool indexed = mode != 3 && base == 4;
+
+    if (indexed)
+        base = operand[1] & 7;
+    return 2 + indexed + (mode == 1) + 4 * (mode == 2 || (mode == 0 && base == 5));
+}
+
+bool cpu_follows_call(const uint8_t *code)
+{
+    for (int length = 2; length <= CPU_LONGEST_CALL; length++)
+        if (code[-length] == INDIRECT && (code[1 - length] >> 3 & 7) == 2 &&
+            indirect_length(&code[1 - length]) == length)
+            return true;
+    return code[-5] == CALL;
 }
 
 /* Steps over a PUSH or POP of a register at `*code`, and gives its DWARF number; else -1. */

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -17,12 +18,20 @@
 #define CPU_STACK_POINTER 7
 #define CPU_RETURN_COLUMN 16
 
+/* How many of them a function may have to save, the return address included. */
+#define CPU_SAVED_REGISTERS 7
+
 #define CPU_CALL_PUSHES 8
+#define CPU_LONGEST_CALL 7
+
+/* Where the context lies above the stack pointer as a handler returns, and the pc within it. */
+#define CPU_SIGNAL_CONTEXT 0
+#define CPU_CONTEXT_PC offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP])
 #define CPU_SIGNAL_FRAMES_HAVE_RULES true
 
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
 
-/* How many bytes of code cpu_in_stub and cpu_signal_context look at. */
+/* How many bytes of code cpu_in_stub and cpu_returns_from_signal look at. */
 #define CPU_CODE_PEEK 8
 
 static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -39,16 +48,22 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
 }
 
 /* Valgrind answers this client request; to the CPU it is no change to any register. */
-static inline bool cpu_under_valgrind(void)
+static inline uint64_t cpu_ask_valgrind(uint64_t number, int64_t argument)
 {
-    static const uint64_t request[6] = {0x1001};
+    const uint64_t request[6] = {number, (uint64_t)argument};
     uint64_t answer = 0;
 
-    __asm__("rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi; xchg %%rbx, %%rbx"
-            : "+d"(answer)
-            : "a"(request)
-            : "cc");
+    __asm__ volatile(
+        "rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi; xchg %%rbx, %%rbx"
+        : "+d"(answer)
+        : "a"(request)
+        : "cc", "memory");
     return answer;
+}
+
+static inline bool cpu_under_valgrind(void)
+{
+    return cpu_ask_valgrind(0x1001, 0);
 }
 
 static inline uintptr_t cpu_thread_pointer(void)

@@ -9,7 +9,7 @@ AWKWARD=$FIXTURES/awkward
 setup_file() {
     cd "$FIXTURES" || return
     plugin_copies plugin.so
-    program awkward "$STACKS/awkward.c" "$STACKS/wrong_tables.S" -rdynamic
+    program awkward "$STACKS/awkward.c" "$STACKS"/{wrong_tables,fibers}.S -rdynamic
 }
 
 # The share of all sampled time that is in stacks marked as cut short.
@@ -50,17 +50,74 @@ CUT_SHARE='([.stacks[] | select(.truncated).total_seconds] | add // 0) / .sample
     holds "fn(\"main\").total_seconds > 0.16 and $CUT_SHARE < 0.1"
 }
 
-@test "recursion 100,000 deep is counted, and its stacks are marked as cut" {
+@test "recursion 100,000 deep is counted, and its stacks are whole but for the repeats" {
     profile "$AWKWARD" deep 100000
     calls descend 100000
-    takes work 0.2
-    holds "$CUT_SHARE > 0.7"
+    holds 'fn("work").self_seconds + .overhead_seconds | near(0.2; 0.2)'
+    holds "fn(\"main\").total_seconds >= fn(\"work\").self_seconds and $CUT_SHARE < 0.02"
     (($(stat -c %s gmon.out) < 200000))
 }
 
-@test "a coroutine's stack is walked to its own start and no further" {
+@test "a function in the middle of a very deep stack keeps its total, and no arc is invented" {
+    profile "$AWKWARD" tangled 5000
+    holds 'fn("half_way").total_seconds | near(0.2; 0.2)'
+    holds 'arc("climb"; "half_way").seconds | near(0.2; 0.2)'
+    holds 'fn("branch").id as $id | [.arcs[] | select(.callee == $id) | .calls > 0] | all'
+}
+
+@test "a stack too deep to walk to its end is marked as cut" {
+    profile "$AWKWARD" deep 150000
+    holds "$CUT_SHARE > 0.5"
+}
+
+@test "a full tree of stacks keeps totals and self times right" {
+    GMONX_HZ=2000 runs "$AWKWARD" full_tree
+
+    # Without the million rows of the tree, which jq is slow to read.
+    gprofx --format=json gmon.out | sed '/"truncated":.*},$/d' >report.json
+    holds 'fn("main").total_seconds / (.sampled_seconds - .overhead_seconds) > 0.98'
+    holds 'fn("later_phase").total_seconds | near(0.2; 0.2)'
+    takes later_work 0.2
+    contains "$(gprofx -bp gmon.out 2>&1)" 1,000,000
+}
+
+@test "a coroutine's stack is walked to its own start and no further, and is whole" {
     GMONX_HZ=10000 profile "$AWKWARD" coroutines
     holds 'fn("coroutine_body").total_seconds | near(0.2; 0.2)'
+    holds "$CUT_SHARE < 0.02"
+}
+
+@test "so is one that begins in any of the other usual ways" {
+    for kind in planted_return null_return undefined_return null_frame_record; do
+        profile "$AWKWARD" fiber "$kind"
+        holds 'fn("coroutine_body").total_seconds | near(0.2; 0.2)'
+        holds "$CUT_SHARE < 0.05"
+    done
+}
+
+# bats test_tags=host_libc
+@test "so is a fiber of Boost.Context's" {
+    CC=g++ program app "$STACKS/boost_fiber.cc" -lboost_context
+    profile ./app
+    takes on_fiber 0.2
+    holds "$CUT_SHARE < 0.05"
+}
+
+@test "a plugin's rules are not used for the one that takes its place" {
+    compile small.so "$STACKS/successor.S" -shared -DFRAME=8 -Wl,--build-id=none
+    compile large.so "$STACKS/successor.S" -shared -DFRAME=24 -Wl,--build-id=none
+    runs "$AWKWARD" successors large.so small.so
+    report "$AWKWARD" gmon.out
+    holds 'fn("main").total_seconds | near(0.2; 0.2)'
+    holds "$CUT_SHARE < 0.05"
+}
+
+# bats test_tags=host_libc
+@test "the walk is clean under memcheck" {
+    program app "$STACKS/awkward.c"
+    runs valgrind -q --error-exitcode=9 ./app in_threads
+    report ./app gmon.out
+    holds 'fn("allocate_and_work").total_seconds > 0.02'
 }
 
 @test "missing and wrong unwind tables neither crash nor hang the walk" {

@@ -1,7 +1,9 @@
 /* Stacks that are hard to walk, each with 0.2 s of work on top. */
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include "gmonfmt/format.h"
 #include "testsuite/programs/scenarios.h"
 
 static BURNER(work);
@@ -17,6 +19,80 @@ static COUNTED void descend(long depth)
 SCENARIO(deep)
 {
     descend(atol(arguments[0]));
+}
+
+static void branch(long depth);
+
+static COUNTED void left(long depth)
+{
+    branch(depth);
+}
+
+static COUNTED void right(long depth)
+{
+    branch(depth);
+}
+
+static double at_the_tips;
+
+static COUNTED void branch(long depth)
+{
+    if (depth == 0 && at_the_tips > 0)
+        work(at_the_tips);
+    else if (depth == 0)
+        spin(100000);
+    else
+        (random() % 2 ? left : right)(depth - 1);
+}
+
+static COUNTED void half_way(long depth)
+{
+    branch(depth);
+}
+
+static COUNTED void climb(long depth, long more)
+{
+    if (depth > 0)
+        climb(depth - 1, more);
+    else
+        half_way(more);
+}
+
+/* DEPTH: half_way is on the stack once, with that many frames outside it and more inside. */
+SCENARIO(tangled)
+{
+    at_the_tips = 0.2;
+    climb(atol(arguments[0]), atol(arguments[0]));
+}
+
+static uint64_t live_profile_size(void)
+{
+    struct gmonfmt_header header;
+    int fd = open("gmon.out", O_RDONLY);
+    CHECK(read(fd, &header, sizeof header) == sizeof header && close(fd) == 0);
+    return header.size;
+}
+
+/* Each sample adds nearly 1,000 frames to the tree. */
+static COUNTED void ever_new_stacks(void)
+{
+    FOR_CPU_SECONDS (0.3)
+        branch(500);
+}
+
+static BURNER(later_work);
+
+static COUNTED void later_phase(void)
+{
+    later_work(0.2);
+}
+
+SCENARIO(full_tree)
+{
+    while (live_profile_size() < 1000000 * sizeof(struct gmonfmt_node))
+        ever_new_stacks();
+    ever_new_stacks();
+    later_phase();
 }
 
 static ucontext_t scheduler, coroutine;
@@ -48,4 +124,40 @@ SCENARIO(through)
 {
     void (*function)(void (*)(double), double) = find_symbol(RTLD_DEFAULT, arguments[0]);
     function(work, 0.2);
+}
+
+/* NAME: runs on a stack that that function of fibers.S sets up. */
+SCENARIO(fiber)
+{
+    static _Alignas(16) char stack[1 << 16];
+    void (*start)(void (*)(void), char *) = find_symbol(RTLD_DEFAULT, arguments[0]);
+    REPEAT (20)
+        start(coroutine_body, stack + sizeof stack);
+}
+
+/* PLUGIN...: each is a build of successor.S, and takes the name and the place of the one before. */
+SCENARIO(successors)
+{
+    for (; *arguments; arguments++) {
+        CHECK(rename(*arguments, "relay.so") == 0);
+        void *plugin = open_plugin("./relay.so", RTLD_NOW);
+        void (*relay)(void (*)(double), double) = find_symbol(plugin, "relay");
+        relay(work, 0.1);
+        CHECK(dlclose(plugin) == 0);
+    }
+}
+
+static void *allocate_and_work(void *unused)
+{
+    FOR_CPU_SECONDS (0.1) {
+        void *volatile block = malloc(64);
+        free(block);
+        left(20);
+    }
+    return unused;
+}
+
+SCENARIO(in_threads)
+{
+    run_threads(2, allocate_and_work, NULL);
 }
