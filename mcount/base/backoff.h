@@ -3,9 +3,10 @@
 #ifndef MCOUNT_BASE_BACKOFF_H
 #define MCOUNT_BASE_BACKOFF_H
 
-#include "mcount/base/sys.h"
+#include <stdbool.h>
+#include <stdint.h>
 
-#define LONGEST_BACKOFF 1024
+#define LONGEST_BACKOFF 1023
 
 /* Zeroed to begin with. */
 struct backoff {
@@ -24,7 +25,10 @@ static inline bool backoff_due(struct backoff *backoff)
 /* Returns `succeeded`. */
 static inline bool backoff_note(struct backoff *backoff, bool succeeded)
 {
-    backoff->length = succeeded ? 0 : (uint16_t)smaller(2u * backoff->length + 1, LONGEST_BACKOFF);
+    if (succeeded)
+        backoff->length = 0;
+    else if (backoff->length < LONGEST_BACKOFF)
+        backoff->length = (uint16_t)(2 * backoff->length + 1);
     backoff->left = backoff->length / 2;
     return succeeded;
 }

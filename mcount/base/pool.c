@@ -1,6 +1,8 @@
 /* Carves objects out of chunks that double in size, and reuses those that are given back. */
 #include "mcount/base/pool.h"
 
+#include "mcount/base/sys.h"
+
 #include <string.h>
 
 #define LARGEST_CHUNK ((size_t)256 << 10)

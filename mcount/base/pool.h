@@ -5,6 +5,8 @@
 
 #include "mcount/base/backoff.h"
 
+#include <stddef.h>
+
 struct pool {
     void *spare; /* each starts with a pointer to the next */
     char *chunk;

@@ -1,6 +1,7 @@
 /* Finds or makes the counter for an arc, and caches it for as long as is safe. */
 #include "mcount/count/arcs.h"
 
+#include "mcount/base/sys.h"
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 

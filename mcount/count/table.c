@@ -1,6 +1,8 @@
 /* Inserts into the lookup table, expires its arcs, and grows or sweeps it. */
 #include "mcount/count/table.h"
 
+#include "mcount/base/sys.h"
+
 #include <sys/mman.h>
 
 /* The first table fills a page, which is all that many threads need. It gives way to one of the

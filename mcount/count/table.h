@@ -25,6 +25,8 @@
 
 #include "mcount/base/backoff.h"
 
+#include <stddef.h>
+
 struct arc_slot {
     uintptr_t callee; /* 0 in a free slot */
     uintptr_t caller;

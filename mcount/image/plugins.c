@@ -1,6 +1,7 @@
 /* Finds the image at an address without the loader's lock, and decides how long to trust that. */
 #include "mcount/image/plugins.h"
 
+#include "mcount/base/sys.h"
 #include "mcount/base/map.h"
 #include "mcount/image/catalog.h"
 #include "mcount/image/notice.h"

@@ -32,7 +32,12 @@ SCENARIO(random_changes)
 
 static int height(const struct span *span)
 {
-    return span ? 1 + (int)larger(height(span->below), height(span->above)) : 0;
+    if (!span)
+        return 0;
+
+    int below = height(span->below), above = height(span->above);
+
+    return 1 + (below > above ? below : above);
 }
 
 /* STRIDE: prints the height of a tree of 100,000 ranges, each so far below the one before. */

@@ -33,7 +33,7 @@ HELPER char *generate_code(void *address)
     return code;
 }
 
-/* PLUGIN ROUNDS [SECONDS]: generated code calls the program and is sampled, while other code is named. */
+/* PLUGIN ROUNDS [SECONDS]: generated code calls the program, while other code is named. */
 SCENARIO(generated_code)
 {
     static char named[16];
