@@ -1,9 +1,9 @@
 /* Writes image records, and the symbols of the one image that has no file. */
 #include "mcount/image/catalog.h"
 
-#include "mcount/base/sys.h"
 #include "mcount/base/backoff.h"
 #include "mcount/base/map.h"
+#include "mcount/base/sys.h"
 #include "mcount/image/regions.h"
 #include "mcount/state.h"
 #include "mcount/store/arena.h"

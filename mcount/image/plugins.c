@@ -1,8 +1,8 @@
 /* Finds the image at an address without the loader's lock, and decides how long to trust that. */
 #include "mcount/image/plugins.h"
 
-#include "mcount/base/sys.h"
 #include "mcount/base/map.h"
+#include "mcount/base/sys.h"
 #include "mcount/image/catalog.h"
 #include "mcount/image/notice.h"
 #include "mcount/image/regions.h"

@@ -2,8 +2,8 @@
  * the kernel is asked to confirm each one before it is used, and only a new one costs a scan. */
 #include "mcount/image/regions.h"
 
-#include "mcount/base/sys.h"
 #include "mcount/base/map.h"
+#include "mcount/base/sys.h"
 #include "mcount/image/maps.h"
 #include "mcount/image/spans.h"
 #include "mcount/state.h"

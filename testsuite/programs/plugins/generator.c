@@ -11,8 +11,8 @@ static LEAF(callback);
 
 /* Refers to nothing, so that a copy of it works. */
 typedef void relay_function(void (*function)(void), long spins);
-static UNCOUNTED COUNTED __attribute__((used, section("relay_code"))) void relay(void (*function)(void),
-                                                                           long spins)
+static UNCOUNTED COUNTED __attribute__((used, section("relay_code"))) void
+relay(void (*function)(void), long spins)
 {
     for (volatile long i = 0; i < spins; i++)
         ;
