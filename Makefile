@@ -17,6 +17,8 @@ else
 
 VERSION := 1.0.0
 PREFIX ?= /usr/local
+LIBDIR := lib
+BFD := static
 BUILD := build
 CFLAGS ?= -O2 -g
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
@@ -36,9 +38,17 @@ REPORTER_OBJECTS := $(REPORTER_SOURCES:%.c=$(BUILD)/obj/reporter/%.o)
 # Debian keeps libiberty's headers in a folder. Fedora has two of them, beside all other headers.
 IBERTY_FLAGS := -idirafter $(shell $(CC) -print-sysroot 2>/dev/null)/usr/include/libiberty
 REPORTER_FLAGS := $(BASE_FLAGS) $(IBERTY_FLAGS) -DGPROFX_VERSION='"$(VERSION)"'
-# libbfd's ABI changes with each release, so it is linked statically, with what it needs.
-REPORTER_LIBS := -l:libbfd.a $(if $(wildcard $(shell $(CC) -print-file-name=libsframe.a)),-l:libsframe.a) \
-	-liberty -ldw -lelf -lzstd -lz -lm -ldl
+# libbfd's ABI changes with each release, so it is linked statically unless BFD=shared.
+static_BFD_LIBS := -l:libbfd.a $(if $(wildcard $(shell $(CC) -print-file-name=libsframe.a)),-l:libsframe.a)
+shared_BFD_LIBS := -lbfd
+OTHER_LIBS := -liberty -ldw -lelf -lzstd -lz -lm -ldl
+REPORTER_LIBS := $(or $($(BFD)_BFD_LIBS),$(error BFD must be static or shared)) $(OTHER_LIBS)
+REPORTER_PARTS := $(BUILD)/obj/reporter/report/main.o $(BUILD)/obj/reporter.a
+
+define link_reporter
+@mkdir -p $(@D)
+$(CC) $(CFLAGS) -Wl,--as-needed $(LDFLAGS) -o $@ $(1)
+endef
 
 reporter: $(BUILD)/bin/gprofx
 
@@ -55,9 +65,8 @@ $(BUILD)/obj/reporter.a: $(filter-out %/report/main.o,$(REPORTER_OBJECTS))
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(BUILD)/bin/gprofx: $(BUILD)/obj/reporter/report/main.o $(BUILD)/obj/reporter.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORTER_LIBS)
+$(BUILD)/bin/gprofx: $(REPORTER_PARTS)
+	$(call link_reporter,$^ $(REPORTER_LIBS))
 
 # --- The runtime ---
 
@@ -114,9 +123,14 @@ $(BUILD)/lib/libgmonx-audit.so: $(addprefix $(BUILD)/obj/shared/mcount/,audit.o 
 $(BUILD)/include/gmonx.h: mcount/gmonx.h
 	install -D -m 644 $< $@
 
+# Takes the way from the prefix to the libraries, and the way back.
+define write_pc
+@mkdir -p $(@D)
+sed 's|@VERSION@|$(VERSION)|; s|@LIB@|$(1)|; s|@UP@|$(2)|' $< >$@
+endef
+
 $(BUILD)/lib/pkgconfig/gmonx.pc: mcount/gmonx.pc.in Makefile
-	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< >$@
+	$(call write_pc,lib,..)
 
 # --- The manual and the demo ---
 
@@ -147,26 +161,71 @@ demo: runtime reporter
 
 # --- Installing and packaging ---
 
-INSTALLED_DATA := lib/libgmonx.so.1 lib/libgmonx.a lib/libgmonx-audit.so lib/pkgconfig/gmonx.pc \
-	include/gmonx.h $(MANUAL)
-# Quoted, since it may hold spaces; so a ~ that the user's shell left alone is expanded here.
-DESTINATION = "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+INSTALLED_LIBRARIES := libgmonx.so.1 libgmonx.a libgmonx-audit.so
+INSTALLED_DATA := include/gmonx.h $(MANUAL)
+# Quoted, since they may hold spaces; so a ~ that the user's shell left alone is expanded here.
+expanded = $(patsubst ~/%,$(HOME)/%,$(1))
+DESTINATION = "$(DESTDIR)$(call expanded,$(PREFIX))"
+LIB_DESTINATION = "$(DESTDIR)$(call expanded,$(if $(filter /% ~/%,$(firstword $(LIBDIR))),,$(PREFIX)/)$(LIBDIR))"
 TARBALL := $(BUILD)/gprofx-$(VERSION).tar.gz
+TAR_FLAGS := --sort=name --owner=0 --group=0 --numeric-owner
 DISTRIBUTED := Makefile .ci .gitignore compat doc gmonfmt mcount report scripts testsuite \
 	$(wildcard *.md *.json COPYING* LICENSE* .clang-* .eslintrc* .shellcheckrc)
 
-.PHONY: install uninstall dist
+# gprofx and gmonx.pc know the way between the prefix and the libraries. For any way but `lib`, the
+# copies to install are made apart, so that those in $(BUILD) go on working there.
+way = $(shell realpath -ms --relative-to=$(1)/. $(2)/.)
+WAY_TO_LIB := $(call way,$(DESTINATION),$(LIB_DESTINATION))
+ifeq ($(WAY_TO_LIB),lib)
+RELOCATED := $(BUILD)
+else
+WAY_BACK := $(call way,$(LIB_DESTINATION),$(DESTINATION))
+RELOCATED := $(BUILD)/relocated/$(firstword $(shell echo "$(WAY_TO_LIB) $(WAY_BACK)" | cksum))
+all: $(RELOCATED)/bin/gprofx $(RELOCATED)/lib/pkgconfig/gmonx.pc
+
+$(RELOCATED)/bin/gprofx: report/record/libdir.c $(REPORTER_PARTS)
+	$(call link_reporter,-I. -DRUNTIME_FOLDER='"$(WAY_TO_LIB)"' $^ $(REPORTER_LIBS))
+
+$(RELOCATED)/lib/pkgconfig/gmonx.pc: mcount/gmonx.pc.in Makefile
+	$(call write_pc,$(WAY_TO_LIB),$(WAY_BACK))
+endif
+
+.PHONY: install uninstall dist old-runtime dist-binary
 install: all
-	install -D -m 755 $(BUILD)/bin/gprofx $(DESTINATION)/bin/gprofx
+	install -D -m 755 $(RELOCATED)/bin/gprofx $(DESTINATION)/bin/gprofx
 	for file in $(INSTALLED_DATA); do install -D -m 644 $(BUILD)/$$file $(DESTINATION)/$$file || exit; done
-	ln -sf libgmonx.so.1 $(DESTINATION)/lib/libgmonx.so
+	install -D -m 644 -t $(LIB_DESTINATION) $(INSTALLED_LIBRARIES:%=$(BUILD)/lib/%)
+	install -D -m 644 -t $(LIB_DESTINATION)/pkgconfig $(RELOCATED)/lib/pkgconfig/gmonx.pc
+	ln -sf libgmonx.so.1 $(LIB_DESTINATION)/libgmonx.so
 
 uninstall:
-	for file in bin/gprofx lib/libgmonx.so $(INSTALLED_DATA); do rm -f $(DESTINATION)/$$file || exit; done
+	for file in bin/gprofx $(INSTALLED_DATA); do rm -f $(DESTINATION)/$$file || exit; done
+	for file in libgmonx.so pkgconfig/gmonx.pc $(INSTALLED_LIBRARIES); do rm -f $(LIB_DESTINATION)/$$file || exit; done
+
+# A static gprofx, and the runtime as built against the oldest glibc that it supports.
+OLD_GLIBC := $(BUILD)/old-glibc
+BINARY_NAME := gprofx-$(VERSION)-linux-$(CPU)
+BINARY_TARBALL := $(BUILD)/$(BINARY_NAME).tar.gz
+BINARY_TREE := $(BUILD)/static/$(BINARY_NAME)
+
+old-runtime:
+	+@scripts/old_toolchain.sh $(OLD_GLIBC)
+
+$(BUILD)/static/gprofx: scripts/no_dlopen.c $(REPORTER_PARTS)
+	$(call link_reporter,-static -s -Xlinker --wrap=dlopen -Xlinker --wrap=dlerror $^ \
+		$(static_BFD_LIBS) $(OTHER_LIBS) -llzma -lbz2 -pthread)
+
+dist-binary: $(BUILD)/static/gprofx old-runtime manual
+	rm -rf $(BINARY_TREE)
+	install -D -m 755 $< $(BINARY_TREE)/bin/gprofx
+	install -D -m 644 -t $(BINARY_TREE)/share/doc/gprofx README.md
+	install -D -m 644 -t $(BINARY_TREE)/share/doc/gprofx/doc doc/*.md doc/*.png
+	cp -R $(addprefix $(OLD_GLIBC)/,lib include) $(BUILD)/share $(BINARY_TREE)
+	tar -czf $(BINARY_TARBALL) $(TAR_FLAGS) -C $(dir $(BINARY_TREE)) $(BINARY_NAME)
 
 dist:
 	@mkdir -p $(dir $(TARBALL))
-	tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --numeric-owner --exclude='gmon.out*' \
+	tar -czf $(TARBALL) $(TAR_FLAGS) --exclude='gmon.out*' \
 		--transform='s,^,gprofx-$(VERSION)/,S' $(DISTRIBUTED)
 
 # --- Tests ---
@@ -181,9 +240,12 @@ FUZZ_SECONDS ?= 60
 STRESS_RUNS ?= 1000
 STRESS_SEED ?= 1
 OLD_GLIBC_TESTS := testsuite/e2e/runtime
-WITH_BUILD := BUILD="$(abspath $(BUILD))"
+NEWEST := trixie
+NEWEST_GOALS := demo check
+WITH_BUILD := LIBDIR= BUILD="$(abspath $(BUILD))"
 
-.PHONY: unit-tests tools fuzzers check sanitized check-sanitized check-old-glibc fuzz stress
+.PHONY: unit-tests tools fuzzers check sanitized check-sanitized check-old-glibc check-dist-binary \
+	check-newest fuzz stress
 unit-tests: $(UNIT_TESTS)
 tools: $(TOOLS)
 fuzzers: $(FUZZERS)
@@ -209,8 +271,14 @@ check-sanitized: all tools sanitized
 	@GPROFX="$(abspath $(SANITIZED))/bin/gprofx" $(WITH_BUILD) testsuite/run.sh \
 		$(call in_sanitized,$(patsubst testsuite/e2e,testsuite/e2e/report,$(TESTS)))
 
-check-old-glibc: all tools
-	+@$(WITH_BUILD) testsuite/old_glibc.sh $(BUILD)/old-glibc $(OLD_GLIBC_TESTS)
+check-old-glibc: all tools old-runtime
+	@$(WITH_BUILD) testsuite/old_glibc.sh $(OLD_GLIBC) $(OLD_GLIBC_TESTS)
+
+check-dist-binary: dist-binary
+	@$(WITH_BUILD) BINARY_TARBALL="$(abspath $(BINARY_TARBALL))" testsuite/run.sh testsuite/binary
+
+check-newest: dist
+	@testsuite/newest.sh $(BUILD)/debian $(NEWEST) $(TARBALL) $(NEWEST_GOALS)
 
 fuzz: sanitized
 	@testsuite/fuzz.sh $(FUZZ_SECONDS) $(call in_sanitized,$(FUZZERS))

@@ -1,13 +1,14 @@
 #!/bin/bash
 # Usage: deps.sh [GOAL...]
 # Installs the Debian or Ubuntu packages that these make goals need and that are missing; with no
-# goal, those of `make check`. On other systems it lists them. "a|b" is b where a is unknown.
+# goal, those of `make check`. On other systems it names them. "a|b" is b where a is unknown.
 set -euo pipefail
 
 build=(gcc libc6-dev binutils binutils-dev libiberty-dev libdw-dev libelf-dev libzstd-dev
     zlib1g-dev scdoc)
+static=(liblzma-dev libbz2-dev)
 sanitizers=(clang 'libclang-rt-dev|libclang-common-14-dev' llvm libcmocka-dev)
-real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev)
+real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev libboost-context-dev)
 browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
 check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
     bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace valgrind golang-go graphviz
@@ -24,6 +25,9 @@ bench=("${real_programs[@]}" "${browser[@]}" jq uftrace valgrind 'linux-perf|lin
 wanted=("${build[@]}")
 for goal in "${@:-check}"; do
     case $goal in
+    check-newest) wanted+=(mmdebstrap) ;;
+    dist-binary) wanted+=("${static[@]}") ;;
+    check-dist-binary) wanted+=("${static[@]}" "${check[@]}") ;;
     check* | unit-tests | stress) wanted+=("${check[@]}") ;;
     fuzz* | sanitized) wanted+=("${sanitizers[@]}") ;;
     lint | typecheck) wanted+=("${lint[@]}") ;;
@@ -33,6 +37,9 @@ done
 mapfile -t wanted < <(printf '%s\n' "${wanted[@]}" | sort -u)
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    if command -v dnf >/dev/null; then
+        exec "${0%/*}/fedora_packages.sh" "${wanted[@]%|*}"
+    fi
     echo "This is not Debian or Ubuntu. Install your system's equivalents of these packages:"
     printf '  %s\n' "${wanted[@]%|*}"
     exit

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds the runtime against glibc 2.28, and runs tests with their programs on that glibc.
+# Runs tests with their programs on glibc 2.28, given the FOLDER that scripts/old_toolchain.sh made.
 # Usage: old_glibc.sh FOLDER TEST...    Run from the top of the tree, with BUILD set as for run.sh.
 set -euo pipefail
 
@@ -9,16 +9,6 @@ shift
 toolchain=$folder/toolchain
 sysroot=$toolchain/x86_64-conda-linux-gnu/sysroot
 compilers=$toolchain/bin/x86_64-conda-linux-gnu
-
-# The host's libgcc and libstdc++ need its newer glibc, so the compiler comes along.
-[[ -x $compilers-g++ ]] ||
-    micromamba create --yes --quiet --prefix "$toolchain" --override-channels --channel conda-forge \
-        sysroot_linux-64=2.28 gxx_impl_linux-64=12
-
-# Its own run path would crash a -static-pie program.
-sed -i 's/%{!static:-rpath/%{static|static-pie:;:-rpath/' "$toolchain"/lib/gcc/*/*/specs
-
-make BUILD="$folder" CC="$compilers-gcc" runtime
 
 # The tests find these first. What they link names the old loader, and finds the old libraries.
 for compiler in gcc g++; do

@@ -69,6 +69,18 @@ setup() {
     [[ ! -e out ]]
 }
 
+@test "on Fedora and RHEL, make deps names their packages" {
+    rm bin/*
+    ln -s "$(command -v sort)" bin/
+    stand_in dnf 'exit 1'
+    run -0 env PATH="$PWD/bin" "$ROOT/scripts/deps.sh" demo
+    equal "${lines[1]}" "  sudo dnf install binutils binutils-devel elfutils-devel \
+elfutils-libelf-devel gcc glibc-devel libzstd-devel scdoc zlib-devel"
+    run -0 env PATH="$PWD/bin" "$ROOT/scripts/deps.sh" check lint bench dist-binary
+    contains "${lines[1]}" " gcc-c++ "
+    [[ ${lines[1]} != *"-dev "* ]]
+}
+
 @test "without apt, make deps lists what is needed" {
     rm bin/*
     ln -s "$(command -v sort)" bin/
