@@ -70,8 +70,8 @@ $(BUILD)/bin/gprofx: $(REPORTER_PARTS)
 
 # --- The runtime ---
 
-RUNTIME_SOURCES := gmonfmt/crc32.c gmonfmt/launcher.c gmonfmt/writer.c $(filter-out mcount/audit.c,$(wildcard \
-	mcount/*.c mcount/*/*.c mcount/arch/$(CPU)/*.[cS] compat/glibc/*.c))
+RUNTIME_SOURCES := gmonfmt/crc32.c gmonfmt/launcher.c gmonfmt/perf_map.c gmonfmt/writer.c \
+	$(filter-out mcount/audit.c,$(wildcard mcount/*.c mcount/*/*.c mcount/arch/$(CPU)/*.[cS] compat/glibc/*.c))
 RUNTIME_FLAGS := $(BASE_FLAGS) -Imcount/arch/$(CPU)
 # These follow CFLAGS because the runtime depends on them: it must not profile itself, its
 # wrappers must leave no frame behind, and its calls into libc must never bind lazily.

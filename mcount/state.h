@@ -9,6 +9,7 @@
 #include "mcount/base/map.h"
 #include "mcount/count/silence.h"
 #include "mcount/image/catalog.h"
+#include "mcount/image/jit.h"
 #include "mcount/image/notice.h"
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
@@ -37,6 +38,7 @@ struct process_state {
     struct pool passing_arcs;
 
     /* image/ */
+    struct jit jit;
     struct catalog catalog;
     struct news news;
     struct plugins plugins;

@@ -10,6 +10,14 @@ static inline uint64_t address_of_item(const void *items, size_t size, size_t in
     return *(const uint64_t *)((const char *)items + index * size);
 }
 
+/* For qsort and bsearch. */
+static inline int address_compare(const void *left, const void *right)
+{
+    uint64_t first = address_of_item(left, 0, 0), second = address_of_item(right, 0, 0);
+
+    return (first > second) - (first < second);
+}
+
 /* The last item that is not above `address`; else the first. It has no branch to mispredict, so
  * that searches overlap in the CPU. */
 static inline size_t address_index(const void *items, size_t size, size_t count, uint64_t address)

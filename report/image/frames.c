@@ -100,11 +100,6 @@ static bool read_extent(struct frames *frames, const Dwarf_FDE *entry, struct ex
            extent->end > extent->start && extent->end <= section->end;
 }
 
-static int compare_extents(const void *left, const void *right)
-{
-    return COMPARE(((const struct extent *)left)->start, ((const struct extent *)right)->start);
-}
-
 /* By start, each with the furthest end so far. A symbol without a size takes one byte. */
 static struct extent *named_extents(const struct symbol_table *table)
 {
@@ -115,7 +110,7 @@ static struct extent *named_extents(const struct symbol_table *table)
 
         named[i] = (struct extent){symbol->address, symbol->address + MAX(symbol->size, 1)};
     }
-    qsort(named, table->count, sizeof *named, compare_extents);
+    qsort(named, table->count, sizeof *named, address_compare);
     for (size_t i = 1; i < table->count; i++)
         named[i].end = MAX(named[i].end, named[i - 1].end);
     return named;

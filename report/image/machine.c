@@ -10,6 +10,7 @@
 #define X86_CALL 0xe8
 #define X86_CALL_SIZE 5
 #define X86_ENDBR64 "\xf3\x0f\x1e\xfa"
+#define X86_MOVE_TO_R11D "\x41\xbb"
 #define X86_BND "\xf2"
 #define X86_JUMP_THROUGH_RIP "\xff\x25"
 #define X86_INDIRECT 0xff
@@ -143,6 +144,8 @@ bool machine_may_follow_call(const struct image_code *code, uint64_t address)
 static bool x86_stub_slot(struct cursor *cursor, uint64_t section_start, uint64_t *slot)
 {
     skip(cursor, X86_ENDBR64);
+    if (skip(cursor, X86_MOVE_TO_R11D)) /* mold passes the index of the stub */
+        cursor_bytes(cursor, 4);
     skip(cursor, X86_BND);
     if (!skip(cursor, X86_JUMP_THROUGH_RIP))
         return false;

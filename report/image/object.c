@@ -4,6 +4,7 @@
 #include "report/image/object.h"
 
 #include "gmonfmt/cursor.h"
+#include "report/base/address_search.h"
 #include "report/base/hex.h"
 #include "report/image/file_format.h"
 #include "report/image/machine.h"
@@ -86,13 +87,6 @@ static struct code_range section_range(const struct object *object, const asecti
     return range;
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-    const struct code_range *first = a, *second = b;
-
-    return (first->start > second->start) - (first->start < second->start);
-}
-
 static void read_sections(struct object *object, bfd *file)
 {
     struct code_range *sections = XNEWVEC(struct code_range, bfd_count_sections(file));
@@ -115,7 +109,7 @@ static void read_sections(struct object *object, bfd *file)
                  strcmp(section->name, ".zdebug_line") == 0)
             object->has_lines = true;
     }
-    qsort(sections, count, sizeof *sections, compare_ranges);
+    qsort(sections, count, sizeof *sections, address_compare);
     object->code.sections = sections;
     object->code.section_count = count;
 }

@@ -2,6 +2,7 @@
  * start of the image to `etext`, and each callee address follows a call to mcount. */
 #include "report/load/classic_fit.h"
 
+#include "report/base/address_search.h"
 #include "report/base/array.h"
 #include "report/image/machine.h"
 
@@ -47,13 +48,6 @@ static bool is_from_glibc(const struct profile *file, const struct object *execu
     return true;
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-
-    return (first > second) - (first < second);
-}
-
 struct evidence {
     uint64_t text_end; /* `etext`, or 0 */
     size_t at_entry;   /* arcs to a symbol's own address, as in a sum */
@@ -72,11 +66,11 @@ static struct evidence weigh(const struct profile *file, struct object *executab
         if (strcmp(table.symbols[i].name, "etext") == 0)
             evidence.text_end = entries[i];
     }
-    qsort(entries, table.count, sizeof *entries, compare_addresses);
+    qsort(entries, table.count, sizeof *entries, address_compare);
     for (size_t i = 0; i < file->arc_count; i++) {
         uint64_t callee = file->arcs[i].callee.address;
 
-        if (bsearch(&callee, entries, table.count, sizeof *entries, compare_addresses))
+        if (bsearch(&callee, entries, table.count, sizeof *entries, address_compare))
             evidence.at_entry++;
         else if (table.count > 0 && !machine_may_follow_call(&executable->code, callee))
             evidence.astray++;

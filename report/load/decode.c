@@ -1,10 +1,15 @@
 /* The steps that every profile goes through, for a report and for `record` alike. */
 #include "report/load/decode.h"
 
+#include "report/load/figures.h"
+#include "report/load/jit.h"
+
 bool decode_profile(const char *path, const struct input_bytes *contents, struct gmonfmt_file *file,
                     struct diagnostics *diagnostics)
 {
-    (void)path;
-    (void)diagnostics;
-    return gmonfmt_read(contents->bytes, contents->size, file);
+    if (!gmonfmt_read(contents->bytes, contents->size, file) ||
+        !figures_agree(path, file, contents->live, diagnostics))
+        return false;
+    jit_name_code(path, file, diagnostics);
+    return true;
 }

@@ -69,7 +69,9 @@ static struct names *names_of(void *context, uint32_t index)
 {
     struct finisher *finisher = context;
     const struct profile_image *image = &finisher->current->images[index];
-    char *key = image_key(image);
+    /* Each process has generated code of its own. */
+    char *key = image->kind == GMONFMT_IMAGE_ANONYMOUS ? xasprintf("%zu", finisher->image_count)
+                                                       : image_key(image);
     size_t number = text_map_add(finisher->by_key, key, finisher->image_count)->value;
 
     free(key);
