@@ -4,9 +4,8 @@
 
 #include "report/image/carried.h"
 #include "report/image/frames.h"
+#include "report/image/hooks.h"
 #include "report/image/lines.h"
-#include "report/image/linkage.h"
-#include "report/image/machine.h"
 #include "report/image/minidebuginfo.h"
 #include "report/image/nm_table.h"
 #include "report/image/plt.h"
@@ -31,8 +30,6 @@ struct image_set {
     struct image *images;
     struct text_map *names; /* of the -S table's symbols */
 };
-
-static const char *const hook_names[] = {"mcount", "_mcount", "__fentry__", "__gnu_mcount_nc"};
 
 struct image_set *image_set_create(const struct profile *profile,
                                    const struct image_options *options,
@@ -135,6 +132,11 @@ enum image_status image_status(const struct image *image)
     return image->status;
 }
 
+const struct object *image_object(const struct image *image)
+{
+    return image->object;
+}
+
 const struct image_code *image_code(struct image *image)
 {
     return image->object ? &image->object->code : NULL;
@@ -169,14 +171,6 @@ static enum symbol_source choose_symbol_source(struct image *image)
     return image->minidebuginfo ? SYMBOLS_MINIDEBUGINFO : SYMBOLS_DYNSYM;
 }
 
-static bool imports_hook(const struct image *image)
-{
-    for (size_t i = 0; i < sizeof hook_names / sizeof *hook_names; i++)
-        if (linkage_imports(image->object, hook_names[i]))
-            return true;
-    return false;
-}
-
 static void read_symbols(struct image *image)
 {
     struct symbol_table *table = &image->symbols;
@@ -199,7 +193,8 @@ static void read_symbols(struct image *image)
         frames_add_symbols(image->object, table);
     }
     /* Most system libraries are stripped, and nobody who did not build them can mend that. */
-    if (table->source == SYMBOLS_DYNSYM && (image->recorded->given || imports_hook(image)))
+    if (table->source == SYMBOLS_DYNSYM &&
+        (image->recorded->given || hooks_imported(image->object)))
         warning(image->set->diagnostics,
                 "%s is stripped, so only the functions that it exports have names; point "
                 "--search-path at its debug file or at an unstripped copy",
@@ -214,36 +209,11 @@ const struct symbol_table *image_symbols(struct image *image)
     return &image->symbols;
 }
 
-static bool calls(const struct image_code *code, uint64_t function)
-{
-    uint64_t target;
-
-    for (size_t i = 0; i < code->section_count; i++) {
-        const struct code_range *section = &code->sections[i];
-
-        for (uint64_t address = section->start; section->bytes && address < section->end; address++)
-            if (machine_direct_call(code, section, address, &target) && target == function)
-                return true;
-    }
-    return false;
-}
-
 bool image_is_instrumented(struct image *image)
 {
-    if (!image->object)
-        return false;
-    if (imports_hook(image))
-        return true;
-    if (image->recorded->kind != GMONFMT_IMAGE_EXECUTABLE)
-        return false;
-
-    const struct symbol_table *table = image_symbols(image);
-    for (size_t i = 0; i < table->count; i++)
-        for (size_t k = 0; k < sizeof hook_names / sizeof *hook_names; k++)
-            if (strcmp(table->symbols[i].name, hook_names[k]) == 0 &&
-                calls(&image->object->code, table->symbols[i].address))
-                return true;
-    return false;
+    return image->object &&
+           (hooks_imported(image->object) || (image->recorded->kind == GMONFMT_IMAGE_EXECUTABLE &&
+                                              hooks_called(image->object, image_symbols(image))));
 }
 
 static struct lines *dwarf_lines(struct image *image)

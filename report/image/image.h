@@ -59,6 +59,7 @@ struct inlined_call {
 
 struct image_set;
 struct image;
+struct object;
 
 /* `profile`, the options' strings and `diagnostics`, which later warnings go to, must outlive the
  * set. Returns NULL after a failure. */
@@ -75,7 +76,8 @@ enum image_status image_status(const struct image *image);
 /* Never NULL. From .symtab, else a debug file, else the profile, else .dynsym and MiniDebugInfo. */
 const struct symbol_table *image_symbols(struct image *image);
 
-/* NULL unless the image was found. */
+/* Both are NULL unless the image was found. */
+const struct object *image_object(const struct image *image);
 const struct image_code *image_code(struct image *image);
 
 /* Whether it was compiled with -pg: it imports mcount or kin or, if static, calls them. */

@@ -13,6 +13,7 @@
 #define X86_MOVE_TO_R11D "\x41\xbb"
 #define X86_BND "\xf2"
 #define X86_JUMP_THROUGH_RIP "\xff\x25"
+#define X86_CALL_THROUGH_RIP "\xff\x15"
 #define X86_INDIRECT 0xff
 #define X86_MODRM_OPERATION 0x38
 #define X86_MODRM_CALL 0x10
@@ -82,15 +83,22 @@ static uint64_t sign_extend(uint64_t value, unsigned bits)
     return ((value & (2 * sign - 1)) ^ sign) - sign;
 }
 
+/* An x86 displacement, which counts from the end of the instruction. */
+static bool read_relative(struct cursor *cursor, uint64_t section_start, uint64_t *address)
+{
+    uint64_t displacement = sign_extend(cursor_number(cursor, 4), 32);
+
+    *address = section_start + cursor->offset + displacement;
+    return !cursor->overrun;
+}
+
 bool machine_direct_call(const struct image_code *code, const struct code_range *section,
                          uint64_t address, uint64_t *target)
 {
     struct cursor cursor = cursor_at(section, address);
 
-    if (is_x86(code) && cursor_number(&cursor, 1) == X86_CALL) {
-        *target = address + X86_CALL_SIZE + sign_extend(cursor_number(&cursor, 4), 32);
-        return !cursor.overrun;
-    }
+    if (is_x86(code) && cursor_number(&cursor, 1) == X86_CALL)
+        return read_relative(&cursor, section->start, target);
     if (code->machine != EM_AARCH64 || address % A64_SIZE != 0)
         return false;
 
@@ -107,6 +115,15 @@ bool machine_direct_transfer(const struct image_code *code, const struct code_ra
     return machine_direct_call(code, section, address, target) ||
            (code->machine == EM_AARCH64 && address % A64_SIZE == 0 &&
             A64_IS_B(cursor_number(&cursor, A64_SIZE)));
+}
+
+bool machine_call_through_slot(const struct image_code *code, const struct code_range *section,
+                               uint64_t address, uint64_t *slot)
+{
+    struct cursor cursor = cursor_at(section, address);
+
+    return code->machine == EM_X86_64 && skip(&cursor, X86_CALL_THROUGH_RIP) &&
+           read_relative(&cursor, section->start, slot);
 }
 
 bool machine_is_decoded(const struct image_code *code)
@@ -147,12 +164,7 @@ static bool x86_stub_slot(struct cursor *cursor, uint64_t section_start, uint64_
     if (skip(cursor, X86_MOVE_TO_R11D)) /* mold passes the index of the stub */
         cursor_bytes(cursor, 4);
     skip(cursor, X86_BND);
-    if (!skip(cursor, X86_JUMP_THROUGH_RIP))
-        return false;
-
-    uint64_t displacement = sign_extend(cursor_number(cursor, 4), 32);
-    *slot = section_start + cursor->offset + displacement;
-    return !cursor->overrun;
+    return skip(cursor, X86_JUMP_THROUGH_RIP) && read_relative(cursor, section_start, slot);
 }
 
 static bool aarch64_stub_slot(struct cursor *cursor, uint64_t section_start, uint64_t *slot)

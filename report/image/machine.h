@@ -22,7 +22,11 @@ bool machine_direct_call(const struct image_code *code, const struct code_range 
 bool machine_direct_transfer(const struct image_code *code, const struct code_range *section,
                              uint64_t address, uint64_t *target);
 
-/* Whether the two functions above can find anything in this code. */
+/* Whether they read as a call through a GOT slot, as on x86-64, and through which. */
+bool machine_call_through_slot(const struct image_code *code, const struct code_range *section,
+                               uint64_t address, uint64_t *slot);
+
+/* Whether the functions above can find anything in this code. */
 bool machine_is_decoded(const struct image_code *code);
 
 /* False only if `address` is in code and what precedes it is surely no call to mcount. */

@@ -1,14 +1,18 @@
-/* Any writer's addresses must touch the code. glibc's say much more: its histogram runs from the
- * start of the image to `etext`, and each callee address follows a call to mcount. */
+/* Any writer's addresses must touch the code. Those of a C library's runtime say much more: its
+ * histogram runs from the start of the image, or in older glibc from the entry point, to `etext`,
+ * and each callee address follows a call to mcount. */
 #include "report/load/classic_fit.h"
 
 #include "report/base/address_search.h"
-#include "report/base/array.h"
+#include "report/image/frames.h"
+#include "report/image/linkage.h"
 #include "report/image/machine.h"
 
 #include <sys/param.h>
 
-#define GLIBC_RANGE_ALIGN 4
+#define LIBC_BIN_BYTES 4
+#define LIBC_SPARE_BINS 4 /* from rounding the histogram's size up, which releases do differently  \
+                           */
 
 static bool touches_code(const struct image_code *code, uint64_t low, uint64_t high)
 {
@@ -33,85 +37,183 @@ static bool lies_outside(const struct profile *file, const struct image_code *co
     return file->arc_count > 0;
 }
 
-/* glibc gives four bytes to a bin, and rounds each caller down to two pointers. */
-static bool is_from_glibc(const struct profile *file, const struct object *executable)
+bool classic_is_from_libc(const struct profile *file)
 {
     const struct profile_histogram *histogram = file->histograms;
-    unsigned pointer_size = executable->code.pointer_size;
 
-    if (file->histogram_count != 1 || histogram->low != executable->base ||
-        histogram->bin_count != roundup((histogram->high - histogram->low) / 2, pointer_size) / 2)
-        return false;
-    for (size_t i = 0; i < file->arc_count; i++)
-        if ((file->arcs[i].caller.address - histogram->low) % (2 * pointer_size) != 0)
-            return false;
-    return true;
+    return file->histogram_count == 1 && histogram->low % LIBC_BIN_BYTES == 0 &&
+           histogram->high % LIBC_BIN_BYTES == 0 &&
+           histogram->bin_count - (histogram->high - histogram->low) / LIBC_BIN_BYTES <
+               LIBC_SPARE_BINS;
 }
 
-struct evidence {
-    uint64_t text_end; /* `etext`, or 0 */
-    size_t at_entry;   /* arcs to a symbol's own address, as in a sum */
-    size_t astray;     /* arcs to code that neither starts a symbol nor follows a call */
+/* What the executable's linking says about the files that it can write. */
+struct program {
+    struct object *object;
+    bool on_glibc;     /* and its symbols show what it takes from there */
+    bool has_hook;     /* mcount or its kin */
+    bool has_startup;  /* it starts glibc's runtime, as linking with -pg makes it do */
+    bool picks_ranges; /* it may call monstartup with a range of its own */
+    struct symbol_table table;
+    uint64_t *entries; /* of the table's functions, sorted */
+    uint64_t etext;    /* or 0 */
 };
 
-static struct evidence weigh(const struct profile *file, struct object *executable)
+static struct program survey(struct object *object)
 {
-    struct evidence evidence = {0};
-    struct symbol_table table = {0};
+    bool has_startup = linkage_mentions(object, "monstartup");
 
-    object_read_symbols(executable, executable, &(struct symbol_request){0}, &table);
-    uint64_t *entries = XNEWVEC(uint64_t, table.count);
-    for (size_t i = 0; i < table.count; i++) {
-        entries[i] = table.symbols[i].address;
-        if (strcmp(table.symbols[i].name, "etext") == 0)
-            evidence.text_end = entries[i];
+    return (struct program){
+        .object = object,
+        .on_glibc = linkage_mentions(object, "__libc_start_main"),
+        .has_hook = linkage_mentions(object, "mcount") || linkage_mentions(object, "__fentry__"),
+        .has_startup = has_startup,
+        .picks_ranges = linkage_imports(object, "monstartup") ||
+                        (has_startup && !linkage_imports(object, "__monstartup")),
+    };
+}
+
+static void read_entries(struct program *program)
+{
+    struct symbol_table *table = &program->table;
+    struct symbol_request request = {.dynamic = !program->object->has_symtab};
+
+    object_read_symbols(program->object, program->object, &request, table);
+    frames_add_symbols(program->object, table);
+    program->entries = XNEWVEC(uint64_t, table->count);
+    for (size_t i = 0; i < table->count; i++) {
+        program->entries[i] = table->symbols[i].address;
+        if (strcmp(table->symbols[i].name, "etext") == 0)
+            program->etext = table->symbols[i].address;
     }
-    qsort(entries, table.count, sizeof *entries, address_compare);
+    qsort(program->entries, table->count, sizeof *program->entries, address_compare);
+}
+
+/* Whether a function starts at `low`, or less than `width` above it. */
+static bool has_entry(const struct program *program, uint64_t low, uint64_t width)
+{
+    const uint64_t *entry =
+        address_find(program->entries, sizeof *entry, program->table.count, low + width - 1);
+
+    return entry && *entry >= low;
+}
+
+static uint64_t code_end(const struct image_code *code)
+{
+    return roundup(code->sections[code->section_count - 1].end, LIBC_BIN_BYTES);
+}
+
+static bool starts_with_program(const struct profile_histogram *histogram,
+                                const struct object *object)
+{
+    return histogram->low == object->base ||
+           histogram->low == object->entry - object->entry % LIBC_BIN_BYTES;
+}
+
+/* gold puts `etext` at the end of the code's segment, and other linkers at the end of the code. */
+static bool ends_with_program(const struct profile_histogram *histogram,
+                              const struct program *program)
+{
+    if (program->etext)
+        return histogram->high == roundup(program->etext, LIBC_BIN_BYTES);
+    return histogram->high == code_end(&program->object->code) ||
+           histogram->high == roundup(program->object->code_segment_end, LIBC_BIN_BYTES);
+}
+
+/* A callee outside the histogram's range is in a shared library. */
+static bool may_be_callee(const struct profile *file, const struct program *program,
+                          uint64_t callee)
+{
+    const struct image_code *code = &program->object->code;
+
+    if (!code_section_at(code, callee))
+        return !classic_is_from_libc(file) || callee < file->histograms->low ||
+               callee >= file->histograms->high;
+    return (program->has_hook || !program->on_glibc) && machine_may_follow_call(code, callee);
+}
+
+/* A sum has its arcs at the functions' own addresses. */
+static bool has_stray_arc(const struct profile *file, const struct program *program)
+{
     for (size_t i = 0; i < file->arc_count; i++) {
         uint64_t callee = file->arcs[i].callee.address;
 
-        if (bsearch(&callee, entries, table.count, sizeof *entries, address_compare))
-            evidence.at_entry++;
-        else if (table.count > 0 && !machine_may_follow_call(&executable->code, callee))
-            evidence.astray++;
+        if (!may_be_callee(file, program, callee) && !has_entry(program, callee, 1))
+            return true;
     }
-    free(entries);
-    free(table.symbols);
-    return evidence;
+    return false;
 }
 
-static bool calls_fit(const struct profile *file, const struct image_code *code)
+/* A program may profile a part of itself, and other runtimes have ranges of their own. */
+static enum fit judge_range(const struct profile *file, const struct program *program,
+                            const char **reason)
 {
-    for (size_t i = 0; i < file->arc_count; i++)
-        if (!machine_may_follow_call(code, file->arcs[i].callee.address))
-            return false;
-    return true;
+    const struct profile_histogram *histogram = file->histograms;
+    bool starts = starts_with_program(histogram, program->object);
+    bool ends = ends_with_program(histogram, program);
+
+    if (program->on_glibc && !program->has_startup) {
+        *reason = "that program was not linked with -pg, and does not call monstartup";
+        return starts && ends ? FIT_DOUBTFUL : FIT_IMPOSSIBLE;
+    }
+    *reason = "it was made for code of another size";
+    if (starts && ends)
+        return FIT_POSSIBLE;
+    if (program->on_glibc && !program->picks_ranges)
+        return program->etext || !starts || file->arc_count == 0 ? FIT_IMPOSSIBLE : FIT_DOUBTFUL;
+
+    /* A static glibc has monstartup whether or not the program calls it. */
+    if (histogram->low == program->object->base && program->etext && file->arc_count > 0 &&
+        !program->object->has_interpreter)
+        return FIT_IMPOSSIBLE;
+    if (histogram->low == program->object->base || (program->on_glibc && starts))
+        return FIT_DOUBTFUL;
+    return !program->on_glibc || file->arc_count > 0 ||
+                   has_entry(program, histogram->low, LIBC_BIN_BYTES)
+               ? FIT_POSSIBLE
+               : FIT_DOUBTFUL;
+}
+
+static enum fit judge(const struct profile *file, const struct program *program,
+                      const char **reason)
+{
+    bool from_libc = classic_is_from_libc(file);
+    enum fit range = from_libc ? judge_range(file, program, reason) : FIT_POSSIBLE;
+
+    if (range == FIT_IMPOSSIBLE || !has_stray_arc(file, program))
+        return range;
+    *reason = program->has_hook || !program->on_glibc
+                  ? "it counts calls where that program has no call to mcount"
+                  : "it counts calls, and that program was not compiled with -pg";
+    if (!from_libc)
+        return FIT_DOUBTFUL;
+    /* Without entries, a sum cannot be told from another program's profile. */
+    return program->table.count > 0 ? FIT_IMPOSSIBLE : range;
+}
+
+/* The common cases, which spare reading the symbols. */
+static bool plainly_fits(const struct profile *file, const struct program *program)
+{
+    if (!classic_is_from_libc(file))
+        return program->has_hook || !program->on_glibc;
+    return program->has_startup && starts_with_program(file->histograms, program->object) &&
+           file->histograms->high == code_end(&program->object->code) &&
+           !has_stray_arc(file, program);
 }
 
 enum fit classic_fit(const struct profile *file, struct object *executable, const char **reason)
 {
-    const struct image_code *code = &executable->code;
-
     *reason = "its addresses lie outside that program's code";
-    if (lies_outside(file, code))
+    if (lies_outside(file, &executable->code))
         return FIT_IMPOSSIBLE;
-    if (!is_from_glibc(file, executable) || code->section_count == 0)
-        return FIT_POSSIBLE;
 
-    /* Most linkers put `etext` where the code ends, which spares reading the symbols. */
-    uint64_t high = file->histograms[0].high;
-    bool ends_with_code =
-        high == roundup(code->sections[code->section_count - 1].end, GLIBC_RANGE_ALIGN);
-    if (ends_with_code && calls_fit(file, code))
+    struct program program = survey(executable);
+    if (executable->code.section_count == 0 || plainly_fits(file, &program))
         return FIT_POSSIBLE;
+    read_entries(&program);
 
-    struct evidence evidence = weigh(file, executable);
-    bool ends_elsewhere = evidence.text_end ? high != roundup(evidence.text_end, GLIBC_RANGE_ALIGN)
-                                            : !ends_with_code && evidence.astray > 0;
-    if (ends_elsewhere) {
-        *reason = "it was made for code of another size";
-        return evidence.at_entry < file->arc_count ? FIT_IMPOSSIBLE : FIT_DOUBTFUL;
-    }
-    *reason = "it counts calls where that program has no call to mcount";
-    return evidence.astray > 0 ? FIT_DOUBTFUL : FIT_POSSIBLE;
+    enum fit fit = judge(file, &program, reason);
+    free(program.entries);
+    free(program.table.symbols);
+    return fit;
 }

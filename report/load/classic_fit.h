@@ -11,6 +11,9 @@ enum fit {
     FIT_IMPOSSIBLE,
 };
 
+/* Whether it has the one histogram, of four bytes to a bin, that monstartup makes. */
+bool classic_is_from_libc(const struct profile *file);
+
 /* Gives the evidence in `reason` for any result but FIT_POSSIBLE. */
 enum fit classic_fit(const struct profile *file, struct object *executable, const char **reason);
 

@@ -7,6 +7,7 @@
 #include "report/load/decode.h"
 #include "report/load/executable.h"
 #include "report/load/input.h"
+#include "report/load/lost_calls.h"
 #include "report/load/merge.h"
 #include "report/load/operands.h"
 #include "report/load/relatives.h"
@@ -208,6 +209,7 @@ struct profile *profile_load(char *const *operands, size_t operand_count,
     if (loaded && check_units(profile, diagnostics) &&
         executable_place(&loader.executable, profile, diagnostics)) {
         warn_of_classic_gaps(profile, diagnostics);
+        warn_of_glibc_runtime(profile, loader.executable.object, diagnostics);
         warn_of_relatives(profile, &loader.inputs, diagnostics);
     } else {
         profile_free(profile);
