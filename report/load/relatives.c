@@ -3,6 +3,7 @@
 
 #include "report/base/number_map.h"
 #include "report/base/text_map.h"
+#include "report/load/jobs.h"
 
 #include <inttypes.h>
 #include <libgen.h>
@@ -195,7 +196,7 @@ static void warn_of_ranks(const struct profile *profile, struct diagnostics *dia
     if (present < expected)
         warning(diagnostics,
                 "the profiles cover %" PRIu32 " of the job's %" PRIu32
-                " ranks; the others were left out",
+                " ranks; the others are not in this report",
                 present, expected);
     number_map_free(&seen);
 }
@@ -205,6 +206,7 @@ void warn_of_relatives(const struct profile *profile, const struct input_list *i
 {
     struct text_map *keys = warn_of_repeats(profile, diagnostics);
 
+    warn_of_mixed_jobs(profile, diagnostics);
     if (!warn_of_siblings(profile, inputs, keys, diagnostics))
         warn_of_ranks(profile, diagnostics);
     text_map_free(keys);

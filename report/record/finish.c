@@ -130,7 +130,7 @@ static ino_t inode_of(const char *path)
     return stat(path, &status) == 0 ? status.st_ino : 0;
 }
 
-bool finish_profile(struct finisher *finisher, const char *path)
+bool finish_profile(struct finisher *finisher, const char *path, struct diagnostics *diagnostics)
 {
     struct diagnostics trouble = {0};
     struct input_bytes contents;
@@ -145,7 +145,7 @@ bool finish_profile(struct finisher *finisher, const char *path)
     if (readable && !contents.live)
         rewrite(finisher, path, &contents, &trouble);
     if (trouble.error)
-        warning(finisher->diagnostics, "%s; no names were added to it", trouble.error);
+        warning(diagnostics, "%s; no names were added to it", trouble.error);
     free(contents.bytes);
     diagnostics_free(&trouble);
     return !contents.live;

@@ -6,11 +6,12 @@
 
 struct finisher;
 
-/* Trouble is a warning, and leaves the profile as it was. */
+/* `diagnostics` gets the warnings about images and names, which a report would give too. */
 struct finisher *finisher_create(struct diagnostics *diagnostics);
 void finisher_free(struct finisher *finisher);
 
-/* Replaces a profile by a sealed one with names. Returns false if its process is still running. */
-bool finish_profile(struct finisher *finisher, const char *path);
+/* Replaces a profile by a sealed one with names. Returns false if its process is still running.
+ * Trouble is a warning in `diagnostics`, and leaves the profile as it was. */
+bool finish_profile(struct finisher *finisher, const char *path, struct diagnostics *diagnostics);
 
 #endif

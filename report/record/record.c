@@ -1,13 +1,17 @@
 /* Each run's files carry its ID in their names, so runs that share a folder, even at the same
- * time, can be told apart and none is ever removed. */
+ * time, can be told apart and none is ever removed. Under a launcher every rank has a `record` of
+ * its own: they agree on the ID, each finishes its own files, and rank 0 speaks for all. */
 #include "report/record/record.h"
 
+#include "gmonfmt/launcher.h"
 #include "report/base/array.h"
 #include "report/base/escape.h"
 #include "report/load/input.h"
 #include "report/record/finish.h"
 #include "report/record/launch.h"
+#include "report/record/program.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
@@ -26,7 +30,9 @@ struct recording {
     bool help, folder_is_new;
     char run[sizeof "0123456789abcdef"];
     char prefix[sizeof "gmon.out.01234567."]; /* of this run's file names */
-    size_t own, running, foreign;             /* profiles in the folder afterwards */
+    char own_prefix[sizeof "gmon.out.01234567.rank2147483647."];
+    struct job_place job;         /* its rank is -1 unless there may be others */
+    size_t own, running, foreign; /* profiles in the folder afterwards */
 };
 
 static bool parse(struct recording *recording, char **words)
@@ -82,14 +88,31 @@ static bool make_named_folder(struct recording *recording)
     return writable;
 }
 
+static bool choose_run(struct recording *recording)
+{
+    struct job_place job = launcher_read();
+
+    if (!job.run || job.ranks == 1) {
+        job.rank = -1;
+        if (getrandom(&job.run, sizeof job.run, 0) != sizeof job.run)
+            return fail(recording->diagnostics, "cannot make a run ID: %s", strerror(errno));
+    }
+    recording->job = job;
+    snprintf(recording->run, sizeof recording->run, "%016" PRIx64, job.run | 1);
+    snprintf(recording->prefix, sizeof recording->prefix, "gmon.out.%.8s.", recording->run);
+    strcpy(recording->own_prefix, recording->prefix);
+    if (job.rank >= 0)
+        snprintf(recording->own_prefix, sizeof recording->own_prefix, "%srank%" PRId32 ".",
+                 recording->prefix, job.rank);
+    return true;
+}
+
 static bool prepare(struct recording *recording)
 {
-    uint64_t run;
-
-    if (getrandom(&run, sizeof run, 0) != sizeof run)
-        return fail(recording->diagnostics, "cannot make a run ID: %s", strerror(errno));
-    snprintf(recording->run, sizeof recording->run, "%016" PRIx64, run | 1);
-    snprintf(recording->prefix, sizeof recording->prefix, "gmon.out.%.8s.", recording->run);
+    if (!choose_run(recording))
+        return false;
+    if (!recording->folder && recording->job.rank >= 0)
+        recording->folder = xasprintf("gprofx.job-%.8s", recording->run);
     return (recording->folder ? make_named_folder(recording) : make_fresh_folder(recording)) ||
            fail(recording->diagnostics, "%s: cannot write profiles in this folder: %s",
                 recording->folder, strerror(errno));
@@ -105,29 +128,52 @@ static char *file_pattern(const struct recording *recording)
         if ((*end++ = *next) == '%')
             *end++ = '%';
     free(folder);
-    return reconcat(escaped, escaped, "/", recording->prefix, "%h.%p", NULL);
+    return reconcat(escaped, escaped, "/", recording->own_prefix, "%h.%p", NULL);
+}
+
+static bool speaks(const struct recording *recording)
+{
+    return recording->job.rank <= 0;
+}
+
+static bool starts_with(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+/* Only the rank that speaks opens others' files, or a job would open each once for every rank. */
+static void collect_file(struct recording *recording, struct finisher *finisher, const char *name)
+{
+    char *path = concat(recording->folder, "/", name, NULL);
+
+    if (starts_with(name, recording->own_prefix)) {
+        recording->own++;
+        recording->running += !finish_profile(finisher, path, recording->diagnostics);
+    } else if (speaks(recording) && name[0] != '.' && !starts_with(name, recording->prefix)) {
+        enum input_kind kind = input_kind_of(path);
+
+        recording->foreign += kind == INPUT_MULTI_IMAGE || kind == INPUT_CLASSIC;
+    }
+    free(path);
 }
 
 static void collect(struct recording *recording)
 {
-    struct finisher *finisher = finisher_create(recording->diagnostics);
-    struct input_list inputs = {0};
+    struct diagnostics unspoken = {0};
+    struct finisher *finisher =
+        finisher_create(speaks(recording) ? recording->diagnostics : &unspoken);
+    struct dirent **entries = NULL;
+    int count = scandir(recording->folder, &entries, NULL, versionsort);
 
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
-    input_list_add_folder(&inputs, recording->folder);
-    for (size_t i = 0; i < inputs.count; i++) {
-        const struct input *input = &inputs.items[i];
-
-        if (strncmp(lbasename(input->path), recording->prefix, strlen(recording->prefix)) == 0) {
-            recording->own++;
-            recording->running += !finish_profile(finisher, input->path);
-        } else if (input->kind == INPUT_MULTI_IMAGE || input->kind == INPUT_CLASSIC) {
-            recording->foreign++;
-        }
+    for (int i = 0; i < count; i++) {
+        collect_file(recording, finisher, entries[i]->d_name);
+        free(entries[i]);
     }
-    input_list_free(&inputs);
+    free(entries);
     finisher_free(finisher);
+    diagnostics_free(&unspoken);
 }
 
 /* Only $'...' can spell a control character without sending it to the terminal. */
@@ -152,17 +198,33 @@ static void print_quoted(const char *word)
     fputc('\'', stderr);
 }
 
-/* An operand such as "-p", "@file" or "diff" would mean something else. */
-static void print_report_command(const struct recording *recording, const char *self)
+static void print_outcome(const struct recording *recording)
 {
-    fprintf(stderr, "gprofx: recorded %zu profile%s", recording->own,
-            recording->own == 1 ? "" : "s");
-    if (recording->running > 0)
+    bool in_job = recording->job.rank >= 0;
+
+    if (in_job)
+        fputs("gprofx: recorded rank 0", stderr);
+    else
+        fprintf(stderr, "gprofx: recorded %zu profile%s", recording->own,
+                recording->own == 1 ? "" : "s");
+    if (in_job && recording->job.ranks > 0)
+        fprintf(stderr, " of %" PRIu32, recording->job.ranks);
+    if (!in_job && recording->running > 0)
         fprintf(stderr, ", %zu still being written", recording->running);
+    if (in_job)
+        fputs("; when the job has ended, this shows the report on all its ranks", stderr);
+    else if (recording->foreign == 0)
+        fputs("; this shows the report", stderr);
     if (recording->foreign > 0)
         fprintf(stderr, "; the folder already holds %zu from other runs, which this leaves out",
                 recording->foreign);
-    fputs(recording->foreign > 0 ? ":\n    " : "; this shows the report:\n    ", stderr);
+    fputs(":\n    ", stderr);
+}
+
+/* An operand such as "-p", "@file" or "diff" would mean something else. */
+static void print_report_command(const struct recording *recording, const char *self)
+{
+    print_outcome(recording);
     print_quoted(self);
     fputs(strchr("/.", recording->folder[0]) ? " " : " ./", stderr);
     print_quoted(recording->folder);
@@ -179,17 +241,13 @@ static int record(struct recording *recording, const char *self)
     free(pattern);
     if (!recording->diagnostics->error)
         collect(recording);
-    if (recording->own > 0) {
+    if (recording->own > 0 && speaks(recording))
         print_report_command(recording, self);
-        return status;
-    }
-    if (recording->folder_is_new)
+    if (recording->own == 0 && recording->folder_is_new && recording->job.rank < 0)
         rmdir(recording->folder);
-    if (!recording->diagnostics->error)
-        warning(recording->diagnostics,
-                "%s wrote no profile; nothing can be preloaded into a static or set-user-ID "
-                "program, so link it with -pg -lgmonx",
-                recording->command[0]);
+    if (recording->own == 0 && speaks(recording) && !recording->diagnostics->error)
+        program_warn_of_no_profile(recording->command[0], recording->folder,
+                                   recording->diagnostics);
     return status;
 }
 

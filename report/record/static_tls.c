@@ -5,15 +5,21 @@
 
 #include "report/base/array.h"
 #include "report/image/object.h"
+#include "report/record/program.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 /* For programs that the command starts without naming them: enough for jemalloc. */
 #define LEAST_RESERVE 3072
 #define MOST_WORDS 32
+
+#ifdef __aarch64__
+#define ABI_LOADER "/lib/ld-linux-aarch64.so.1"
+#else
+#define ABI_LOADER "/lib64/ld-linux-x86-64.so.2"
+#endif
 
 static uint64_t tls_size(const char *path)
 {
@@ -37,18 +43,24 @@ static uint64_t listed_tls_size(char *line)
     return tls_size(path);
 }
 
+/* A static gprofx has none, and falls back on the path that the ABI fixes. */
+static const char *own_loader(void)
+{
+    Dl_info loader;
+
+    return dladdr((void *)getauxval(AT_BASE), &loader) ? loader.dli_fname : ABI_LOADER;
+}
+
 /* Lists the libraries with our own dynamic loader, which runs none of the program's code. */
 static uint64_t libraries_tls_size(char *program)
 {
     struct pex_obj *lister = pex_init(PEX_USE_PIPES, "gprofx", NULL);
-    Dl_info loader;
     char *line = NULL;
     size_t capacity = 0;
     uint64_t size = 0;
     int error;
 
-    if (dladdr((void *)getauxval(AT_BASE), &loader) &&
-        !pex_run(lister, PEX_STDERR_TO_STDOUT, loader.dli_fname,
+    if (!pex_run(lister, PEX_STDERR_TO_STDOUT, own_loader(),
                  (char *[]){"ld.so", "--list", program, NULL}, NULL, NULL, &error)) {
         FILE *list = pex_read_output(lister, false);
 
@@ -58,24 +70,6 @@ static uint64_t libraries_tls_size(char *program)
     free(line);
     pex_free(lister);
     return size;
-}
-
-/* An absolute path to be freed, or NULL. */
-static char *find_program(const char *word)
-{
-    char *folders = xstrdup(strchr(word, '/') ? "." : getenv("PATH") ?: "");
-    char *rest = folders, *found = NULL;
-
-    for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
-        char *path =
-            word[0] == '/' ? xstrdup(word) : concat(*folder ? folder : ".", "/", word, NULL);
-
-        if (access(path, X_OK) == 0)
-            found = lrealpath(path);
-        free(path);
-    }
-    free(folders);
-    return found;
 }
 
 static bool is_dynamic_program(const char *path)
@@ -94,7 +88,7 @@ uint64_t static_tls_reserve(char **command)
     uint64_t reserve = LEAST_RESERVE;
 
     for (size_t i = 0; i < MOST_WORDS && command[i]; i++) {
-        char *program = find_program(command[i]);
+        char *program = program_find(command[i]);
         uint64_t size = program && is_dynamic_program(program) ? libraries_tls_size(program) : 0;
 
         reserve = MAX(reserve, size);
