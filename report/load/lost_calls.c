@@ -2,13 +2,20 @@
  * something in the files, and names a cause only where they show it. */
 #include "report/load/lost_calls.h"
 
+#include "report/base/hex.h"
 #include "report/image/hooks.h"
 #include "report/image/linkage.h"
 #include "report/load/classic_fit.h"
+#include "report/load/input.h"
+
+#include <glob.h>
+#include <sys/stat.h>
 
 #define RUNTIME "libgmonx.so"
 #define LIBC "libc.so"
-#define LINK_FIRST "put -lgmonx before -lc, and before any library, on its link line"
+#define LINK_FIRST "put -lgmonx on its link line, before any -lc"
+#define GLIBC_ONLY "this profile is from glibc's runtime, which leaves libraries out: "
+#define SAME_EXIT_SECONDS 10
 
 struct traces {
     bool counted;
@@ -63,7 +70,7 @@ static void warn_of_bypass(const struct object *object, const struct object *exe
         advice = xasprintf("%s loads libc before libgmonx, so glibc's mcount is used: " LINK_FIRST,
                            executable->path);
     else if (!linkage_needs(object, RUNTIME))
-        advice = xstrdup("it is not linked with libgmonx: add -lgmonx to its link line");
+        advice = xstrdup("it does not list libgmonx among its libraries: " LINK_FIRST);
     else
         advice = xstrdup("its calls of mcount did not reach this profile: try gprofx record");
     warning(diagnostics, "%s: built with -pg, but no calls were counted, though its code ran; %s",
@@ -134,29 +141,89 @@ void warn_of_lost_calls(struct image_set *images, const struct profile *profile,
     free(traces);
 }
 
-void warn_of_glibc_runtime(const struct profile *profile, const struct object *executable,
-                           struct diagnostics *diagnostics)
+static bool is_profile_of(const char *path, const struct object *executable)
 {
-    uint64_t outside = 0;
+    struct diagnostics ignored = {0};
+    struct input_bytes contents;
+    struct gmonfmt_file file = {0};
+    bool same =
+        input_read(path, &contents, &ignored) && gmonfmt_read(contents.bytes, contents.size, &file);
 
-    if (!executable || !executable->has_interpreter || profile->process_count > 0 ||
-        !classic_is_from_libc(profile))
-        return;
+    if (same) {
+        const struct gmonfmt_image_entry *entry =
+            &file.images[file.processes[0].record.executable - 1];
+        struct profile_image image = {
+            .build_id = hex_encode(entry->build_id, entry->record.build_id_size),
+            .file_size = entry->record.file_size,
+            .mtime_ns = entry->record.mtime_ns,
+        };
+
+        same = object_match(executable, &image) == OBJECT_SAME;
+        free(image.build_id);
+    }
+    gmonfmt_file_free(&file);
+    free(contents.bytes);
+    diagnostics_free(&ignored);
+    return same;
+}
+
+/* When glibc's runtime has the executable, libgmonx leaves the name to it and adds its process ID.
+ * Gives a path to be freed, or NULL. */
+static char *find_twin(const char *path, const struct object *executable)
+{
+    char *pattern = concat(path, ".[0-9]*", NULL), *twin = NULL;
+    struct stat own, other;
+    glob_t found = {0};
+
+    if (stat(path, &own) == 0)
+        glob(pattern, GLOB_NOESCAPE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc && !twin; i++) {
+        const char *candidate = found.gl_pathv[i];
+
+        if (stat(candidate, &other) == 0 &&
+            labs(other.st_mtime - own.st_mtime) <= SAME_EXIT_SECONDS &&
+            input_kind_of(candidate) == INPUT_MULTI_IMAGE && is_profile_of(candidate, executable))
+            twin = xstrdup(candidate);
+    }
+    globfree(&found);
+    free(pattern);
+    return twin;
+}
+
+static uint64_t calls_to_outside(const struct profile *profile)
+{
+    uint64_t calls = 0;
+
     for (size_t i = 0; i < profile->arc_count; i++) {
         uint64_t callee = profile->arcs[i].callee.address;
 
         if (callee < profile->histograms->low || callee >= profile->histograms->high)
-            outside += profile->arcs[i].count;
+            calls += profile->arcs[i].count;
     }
+    return calls;
+}
+
+void warn_of_glibc_runtime(const struct profile *profile, const struct object *executable,
+                           struct diagnostics *diagnostics)
+{
+    if (!executable || !executable->has_interpreter || profile->process_count > 0 ||
+        !classic_is_from_libc(profile))
+        return;
+
+    const char *path = profile->sources[0].path;
+    char *twin = find_twin(path, executable);
+    uint64_t outside = calls_to_outside(profile);
+
     if (has_libc_first(executable))
-        warning(diagnostics,
-                "%s: this is glibc's profile, without the calls and time of libraries: %s loads "
-                "libc before libgmonx; " LINK_FIRST,
-                profile->sources[0].path, executable->path);
-    else if (outside > 0)
-        warning(diagnostics,
-                "%s: %ju call%s went to code outside %s, which glibc's profiles do not cover; to "
-                "see libraries, " LINK_FIRST,
-                profile->sources[0].path, (uintmax_t)outside, outside == 1 ? "" : "s",
+        warning(diagnostics, "%s: " GLIBC_ONLY "%s loads libc before libgmonx; " LINK_FIRST, path,
                 executable->path);
+    else if (twin)
+        warning(diagnostics,
+                "%s: " GLIBC_ONLY "libgmonx wrote its own part in %s; for one whole profile of "
+                "%s, " LINK_FIRST,
+                path, twin, executable->path);
+    else if (outside > 0)
+        warning(diagnostics, "%s: " GLIBC_ONLY "%ju call%s went outside %s; " LINK_FIRST, path,
+                (uintmax_t)outside, outside == 1 ? "" : "s", executable->path);
+    free(twin);
 }
