@@ -11,8 +11,9 @@
 #include <sys/param.h>
 
 #define LIBC_BIN_BYTES 4
-#define LIBC_SPARE_BINS 4 /* from rounding the histogram's size up, which releases do differently  \
-                           */
+#define LIBC_SPARE_BINS                                                                            \
+    4 /* from rounding the histogram's size up, which releases do differently                      \
+       */
 
 static bool touches_code(const struct image_code *code, uint64_t low, uint64_t high)
 {
@@ -85,6 +86,7 @@ static void read_entries(struct program *program)
         program->entries[i] = table->symbols[i].address;
         if (strcmp(table->symbols[i].name, "etext") == 0)
             program->etext = table->symbols[i].address;
+        program->has_hook |= strstr(table->symbols[i].name, "mcount") != NULL; /* for PE */
     }
     qsort(program->entries, table->count, sizeof *program->entries, address_compare);
 }
@@ -174,13 +176,23 @@ static enum fit judge_range(const struct profile *file, const struct program *pr
                : FIT_DOUBTFUL;
 }
 
+/* Without a C library or a hook, the counts come from a simulator or a probe, which may put an arc
+ * anywhere in its function. */
+static bool is_bare_metal(const struct profile *file, const struct program *program)
+{
+    return !program->on_glibc && !program->has_hook && !program->object->has_interpreter &&
+           !object_section_named(program->object, ".note.ABI-tag") &&
+           code_section_at(&program->object->code, file->histograms->low);
+}
+
 static enum fit judge(const struct profile *file, const struct program *program,
                       const char **reason)
 {
     bool from_libc = classic_is_from_libc(file);
     enum fit range = from_libc ? judge_range(file, program, reason) : FIT_POSSIBLE;
 
-    if (range == FIT_IMPOSSIBLE || !has_stray_arc(file, program))
+    if (range == FIT_IMPOSSIBLE || (from_libc && is_bare_metal(file, program)) ||
+        !has_stray_arc(file, program))
         return range;
     *reason = program->has_hook || !program->on_glibc
                   ? "it counts calls where that program has no call to mcount"
