@@ -8,13 +8,35 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-void notice_start(uintptr_t own, uintptr_t real)
+void notice_start(finalizer *wrapper, finalizer *const *relays)
 {
-    state.kept.finalizers.own = own;
-    __atomic_store_n(&state.kept.finalizers.real, real, __ATOMIC_RELEASE);
+    state.kept.finalizers.wrapper = wrapper;
+    __atomic_store_n(&state.kept.finalizers.relays, relays, __ATOMIC_RELEASE);
 }
 
-static uintptr_t *find_slot(const struct loaded_elf *elf, int table_tag, int size_tag, size_t first)
+finalizer *notice_target(size_t relay)
+{
+    return __atomic_load_n(&state.kept.finalizers.targets[relay], __ATOMIC_ACQUIRE);
+}
+
+/* The function itself if it is ours, or else its relay; NULL if there are none left. */
+static finalizer *way_to(finalizer *function)
+{
+    struct finalizers *finalizers = &state.kept.finalizers;
+
+    if (function == finalizers->wrapper)
+        return function;
+    for (size_t i = 0; i < RELAYS; i++) {
+        if (!finalizers->targets[i])
+            __atomic_store_n(&finalizers->targets[i], function, __ATOMIC_RELEASE);
+        if (function == finalizers->targets[i] || function == finalizers->relays[i])
+            return finalizers->relays[i];
+    }
+    return NULL;
+}
+
+static finalizer **find_slot(const struct loaded_elf *elf, int table_tag, int size_tag,
+                             size_t first)
 {
     const ElfW(Rela) *table = elf_dynamic_table(elf, table_tag);
     const ElfW(Sym) *symbols = elf_dynamic_table(elf, DT_SYMTAB);
@@ -26,12 +48,12 @@ static uintptr_t *find_slot(const struct loaded_elf *elf, int table_tag, int siz
 
         if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&
             strcmp(names + symbol->st_name, "__cxa_finalize") == 0)
-            return (uintptr_t *)(elf->bias + table[i].r_offset);
+            return (finalizer **)(elf->bias + table[i].r_offset);
     }
     return NULL;
 }
 
-static bool redirect(const struct loaded_elf *elf, uintptr_t *slot)
+static bool redirect(const struct loaded_elf *elf, finalizer **slot, finalizer *relay)
 {
     const ElfW(Phdr) *relro = elf_segment(elf, PT_GNU_RELRO);
     uintptr_t page = (uintptr_t)slot & -getauxval(AT_PAGESZ);
@@ -40,7 +62,7 @@ static bool redirect(const struct loaded_elf *elf, uintptr_t *slot)
     if (sealed && (!relro || (uintptr_t)slot - (elf->bias + relro->p_vaddr) >= relro->p_memsz ||
                    SYS(mprotect, page, 1, PROT_READ | PROT_WRITE) != 0))
         return false;
-    __atomic_store_n(slot, state.kept.finalizers.own, __ATOMIC_SEQ_CST);
+    __atomic_store_n(slot, relay, __ATOMIC_SEQ_CST);
     if (sealed)
         SYS(mprotect, page, 1, PROT_READ);
     return true;
@@ -48,25 +70,28 @@ static bool redirect(const struct loaded_elf *elf, uintptr_t *slot)
 
 enum notice notice_arrange(const struct loaded_elf *elf)
 {
-    uintptr_t real = __atomic_load_n(&state.kept.finalizers.real, __ATOMIC_ACQUIRE);
-
-    if (!real)
+    if (!__atomic_load_n(&state.kept.finalizers.relays, __ATOMIC_ACQUIRE))
         return NOTICE_NOT_YET;
 
-    uintptr_t *data = find_slot(elf, DT_RELA, DT_RELASZ, elf_dynamic(elf, DT_RELACOUNT));
+    finalizer **data = find_slot(elf, DT_RELA, DT_RELASZ, elf_dynamic(elf, DT_RELACOUNT));
 
-    if (!data)
+    if (!data || !*data)
+        return data ? NOTICE_NOT_YET : NOTICE_NEVER;
+
+    finalizer *ours = way_to(*data);
+
+    if (!ours)
         return NOTICE_NEVER;
-    if (*data == state.kept.finalizers.own)
+    if (*data == ours)
         return sys_writable(data) ? NOTICE_LIKELY : NOTICE_CERTAIN;
-    if (*data != real)
-        return *data ? NOTICE_NEVER : NOTICE_NOT_YET;
 
     /* Some linkers have the call go through a second slot, which the loader fills later: with the
      * function, or with a stub that will look for it. */
-    uintptr_t *jump = find_slot(elf, DT_JMPREL, DT_PLTRELSZ, 0);
+    finalizer **jump = find_slot(elf, DT_JMPREL, DT_PLTRELSZ, 0);
 
-    if (jump && *jump != real && !range_holds(elf_extent(elf, PF_X), *jump))
+    if (jump && *jump != *data && !range_holds(elf_extent(elf, PF_X), (uintptr_t)*jump))
         return NOTICE_NOT_YET;
-    return (!jump || redirect(elf, jump)) && redirect(elf, data) ? NOTICE_REDIRECTED : NOTICE_NEVER;
+    if (jump && !redirect(elf, jump, ours))
+        return NOTICE_NEVER;
+    return redirect(elf, data, ours) ? NOTICE_REDIRECTED : NOTICE_NEVER;
 }

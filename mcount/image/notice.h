@@ -6,8 +6,16 @@
 
 #include "mcount/image/elf.h"
 
+#define RELAYS 8
+
+typedef void finalizer(void *handle);
+
+/* A plugin may be bound to the __cxa_finalize of libc, of another namespace's libc or of another
+ * copy of the runtime. Each of those gets a relay: a function of ours that calls it. */
 struct finalizers {
-    uintptr_t own, real;
+    finalizer *wrapper; /* the one that we export, if any */
+    finalizer *const *relays;
+    finalizer *targets[RELAYS];
 };
 
 enum notice {
@@ -18,11 +26,14 @@ enum notice {
     NOTICE_CERTAIN,
 };
 
-/* Once: our __cxa_finalize, and the one that it stands in front of. */
-void notice_start(uintptr_t own, uintptr_t real);
+/* Once, with RELAYS relays. */
+void notice_start(finalizer *wrapper, finalizer *const *relays);
 
-/* Finds where the plugin's call goes, and redirects it to ours if it goes to the real one. With the
- * lock held, from a thread that is inside the plugin. Fit for a signal handler. */
+/* What a relay is to call. Needs no lock. */
+finalizer *notice_target(size_t relay);
+
+/* Finds where the plugin's call goes, and sends it through a relay unless it reaches us already.
+ * With the lock held, from a thread that is inside the plugin. Fit for a signal handler. */
 enum notice notice_arrange(const struct loaded_elf *elf);
 
 #endif

@@ -52,7 +52,7 @@ void registry_announce(enum image_news news)
 
 void registry_finalized(uintptr_t address)
 {
-    if (!permanent_find(address))
+    if (!permanent_find(address) && !in_runtime(address))
         plugins_leave(address);
     registry_announce(IMAGES_CHANGED);
 }

@@ -187,6 +187,15 @@ race_is_won() {
     done
 }
 
+@test "plugins take turns in more namespaces than the runtime can follow" {
+    library alpha.so "$PROGRAMS/plugins/plugin.c" "$ARCHIVE" -Wl,--exclude-libs,libgmonx.a
+    cp alpha.so beta.so
+    GLIBC_TUNABLES=glibc.rtld.nns=12:glibc.rtld.optional_static_tls=16384 \
+        profile "$HOST" turns_in_namespaces 10 ./alpha.so ./beta.so
+    has_arcs 'plugin_run@alpha.so step@alpha.so 10' 'plugin_run@beta.so step@beta.so 20' \
+        'destructor@alpha.so tear_down@alpha.so 10'
+}
+
 @test "those of a plugin without start files need the audit hook, or are warned of if noticed" {
     library alpha.so "$PROGRAMS/plugins/plugin.c" -nostartfiles
     cp alpha.so beta.so

@@ -71,6 +71,16 @@ reloads_beside() {
     each_way reloads_beside
 }
 
+@test "the same holds of plugins that are bound to another copy of the runtime, and of libc" {
+    library alpha.so "$PROGRAMS/plugins/plugin.c" "${GMONX[@]}"
+    cp alpha.so beta.so
+    static_program repeats-static "$PROGRAMS/plugins/repeats.c" 2>link.err
+    for program in "$REPEATS-archive" ./repeats-static; do
+        ALPHA=./alpha.so closes_idly "$program"
+        ALPHA=./alpha.so BETA=./beta.so reloads_beside "$program"
+    done
+}
+
 closes_slowly() {
     traced rt_sigprocmask "$@" long_close "$ALPHA" "$BETA" 10
     arc plugin_fan_out@alpha.so step@alpha.so 6400

@@ -82,6 +82,24 @@ SCENARIO(turns_behind_the_wrapper)
     take_turns(arguments + 1, FIND(closer, plugin_close));
 }
 
+/* COUNT PLUGIN...: in each of so many namespaces, which stay, the Nth makes N steps and goes. */
+SCENARIO(turns_in_namespaces)
+{
+    REPEAT (atol(arguments[0])) {
+        void *libc = dlmopen(LM_ID_NEWLM, "libc.so.6", RTLD_NOW);
+        Lmid_t space;
+
+        CHECK(libc && dlinfo(libc, RTLD_DI_LMID, &space) == 0);
+        for (int i = 1; arguments[i]; i++) {
+            void *plugin = dlmopen(space, arguments[i], RTLD_NOW);
+
+            CHECK(plugin);
+            FIND(plugin, plugin_run)(i);
+            CHECK(dlclose(plugin) == 0);
+        }
+    }
+}
+
 static COUNTED void *reload(void *path)
 {
     REPEAT (250) {
