@@ -2,6 +2,8 @@
  * it, so that gprofx starts without libcurl and the thirty libraries behind that. */
 #include "report/image/debuginfod.h"
 
+#include "report/base/hex.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <unistd.h>
@@ -77,8 +79,8 @@ static struct object *open_fetched(struct debuginfod *debuginfod, const char *fi
     return NULL;
 }
 
-struct object *debuginfod_fetch(struct debuginfod *debuginfod, enum debuginfod_part part,
-                                const char *build_id, const char *path)
+static struct object *fetch(struct debuginfod *debuginfod, enum debuginfod_part part,
+                            const char *build_id, const char *path)
 {
     char *file = NULL;
 
@@ -100,5 +102,34 @@ struct object *debuginfod_fetch(struct debuginfod *debuginfod, enum debuginfod_p
     struct object *object = open_fetched(debuginfod, file, build_id, path);
     close(fd);
     free(file);
+    return object;
+}
+
+/* Distributions move what a package's files have in common to one more file. Its path and its
+ * build ID stand in this section. */
+static void fetch_shared_file(struct debuginfod *debuginfod, struct object *object,
+                              const char *path)
+{
+    const Elf_Data *link = elf_getdata(object_section_named(object, ".gnu_debugaltlink"), NULL);
+    const unsigned char *bytes = link ? link->d_buf : NULL;
+    const unsigned char *end_of_path = bytes ? memchr(bytes, '\0', link->d_size) : NULL;
+
+    if (!end_of_path)
+        return;
+
+    char *build_id = hex_encode(end_of_path + 1, link->d_size - (size_t)(end_of_path + 1 - bytes));
+    object->shared_file = fetch(debuginfod, DEBUGINFOD_DEBUG_FILE, build_id, path);
+    if (object->shared_file)
+        object->shared_dwarf = dwarf_begin_elf(object->shared_file->elf, DWARF_C_READ, NULL);
+    free(build_id);
+}
+
+struct object *debuginfod_fetch(struct debuginfod *debuginfod, enum debuginfod_part part,
+                                const char *build_id, const char *path)
+{
+    struct object *object = fetch(debuginfod, part, build_id, path);
+
+    if (object)
+        fetch_shared_file(debuginfod, object, path);
     return object;
 }

@@ -8,6 +8,7 @@
 #include "report/image/lines.h"
 #include "report/image/minidebuginfo.h"
 #include "report/image/nm_table.h"
+#include "report/image/pe_lines.h"
 #include "report/image/plt.h"
 #include "report/image/search.h"
 
@@ -18,6 +19,8 @@ struct image {
     struct object *object, *debug_file, *minidebuginfo;
     struct symbol_table symbols;
     struct lines *lines;
+    struct line_row *pe_rows;
+    size_t pe_row_count;
     struct carried *carried;
     bool found_out, debug_file_sought, symbols_read, lines_read;
 };
@@ -65,6 +68,7 @@ void image_set_free(struct image_set *set)
         struct image *image = &set->images[i];
 
         lines_close(image->lines);
+        free(image->pe_rows);
         carried_close(image->carried);
         free(image->symbols.symbols);
         object_close(image->minidebuginfo);
@@ -221,15 +225,22 @@ static struct lines *dwarf_lines(struct image *image)
     if (image->object && !image->lines_read) {
         const struct object *holder = image->object->has_lines ? image->object : debug_file(image);
 
-        if (holder && holder->has_lines)
+        if (holder && holder->has_lines && holder->elf)
             image->lines = lines_open(holder, &image->object->code, image->set->diagnostics);
     }
     image->lines_read = true;
     return image->lines;
 }
 
+static bool has_pe_lines(const struct image *image)
+{
+    return image->object && !image->object->elf && image->object->has_lines;
+}
+
 bool image_line_at(struct image *image, uint64_t address, struct source_line *source)
 {
+    if (has_pe_lines(image))
+        return pe_line_at(image->object, address, source);
     return dwarf_lines(image) ? lines_at(image->lines, address, source)
                               : carried_line_at(carried(image), address, source);
 }
@@ -242,8 +253,10 @@ bool image_bfd_line_at(struct image *image, uint64_t address, struct source_line
 
 const struct line_row *image_lines(struct image *image, size_t *count)
 {
-    *count = 0;
-    return dwarf_lines(image) ? lines_table(image->lines, count) : NULL;
+    if (has_pe_lines(image) && !image->pe_rows)
+        image->pe_rows = pe_line_table(image->object, &image->pe_row_count);
+    *count = image->pe_row_count;
+    return dwarf_lines(image) ? lines_table(image->lines, count) : image->pe_rows;
 }
 
 struct inlined_call *image_inlined_at(struct image *image, uint64_t address, size_t *count)

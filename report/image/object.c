@@ -273,7 +273,7 @@ struct object *object_copy(const char *path, const void *bytes, size_t size, con
     return object;
 }
 
-void object_close(struct object *object)
+static void close_one(struct object *object)
 {
     if (!object)
         return;
@@ -289,6 +289,15 @@ void object_close(struct object *object)
     free(object->build_id);
     free(object->path);
     free(object);
+}
+
+void object_close(struct object *object)
+{
+    if (object) {
+        dwarf_end(object->shared_dwarf);
+        close_one(object->shared_file);
+    }
+    close_one(object);
 }
 
 enum object_match object_match(const struct object *object, const struct profile_image *image)

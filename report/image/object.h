@@ -5,6 +5,7 @@
 #include "report/base/text_map.h"
 #include "report/image/image.h"
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
 
 struct object {
@@ -24,6 +25,8 @@ struct object {
     Elf *elf; /* NULL for a PE file */
     Elf *mapping;
     void *copy;
+    struct object *shared_file; /* what dwz moved out of it, where libdw would not find that */
+    Dwarf *shared_dwarf;
     struct bfd_lines *bfd_lines;
     struct text_map *names; /* owns the symbol names that the file does not hold */
 };

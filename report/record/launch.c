@@ -3,6 +3,7 @@
 #include "report/record/launch.h"
 
 #include "report/base/array.h"
+#include "report/record/libdir.h"
 #include "report/record/static_tls.h"
 
 #include <errno.h>
@@ -39,7 +40,7 @@ static bool find_libraries(struct libraries *libraries, struct diagnostics *diag
 {
     char *self = lrealpath("/proc/self/exe");
 
-    libraries->folder = concat(dirname(dirname(self)), "/lib", NULL);
+    libraries->folder = concat(dirname(dirname(self)), "/", runtime_folder, NULL);
     libraries->fd = -1;
     free(self);
     if (!check_library(libraries->folder, RUNTIME, diagnostics) ||
