@@ -71,14 +71,22 @@ reloads_beside() {
     each_way reloads_beside
 }
 
-@test "the same holds of plugins that are bound to another copy of the runtime, and of libc" {
+keeps_arcs_beside_another_copy() {
     library alpha.so "$PROGRAMS/plugins/plugin.c" "${GMONX[@]}"
     cp alpha.so beta.so
-    static_program repeats-static "$PROGRAMS/plugins/repeats.c" 2>link.err
-    for program in "$REPEATS-archive" ./repeats-static; do
-        ALPHA=./alpha.so closes_idly "$program"
-        ALPHA=./alpha.so BETA=./beta.so reloads_beside "$program"
-    done
+    ALPHA=./alpha.so closes_idly "$1"
+    ALPHA=./alpha.so BETA=./beta.so reloads_beside "$1"
+}
+
+@test "the same holds of plugins that are bound to another copy of the runtime" {
+    keeps_arcs_beside_another_copy "$REPEATS-archive"
+}
+
+# On glibc 2.28, dlsym crashes in the constructors of a static program's plugins.
+# bats test_tags=host_libc
+@test "the same holds of a static program's plugins" {
+    static_program repeats "$PROGRAMS/plugins/repeats.c" 2>link.err
+    keeps_arcs_beside_another_copy ./repeats
 }
 
 closes_slowly() {
