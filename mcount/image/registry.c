@@ -2,6 +2,7 @@
 #include "mcount/image/registry.h"
 
 #include "mcount/image/catalog.h"
+#include "mcount/image/jit.h"
 #include "mcount/image/permanent.h"
 #include "mcount/image/regions.h"
 #include "mcount/image/segments.h"
@@ -17,7 +18,7 @@ struct location registry_place(uintptr_t address, const struct location *in_imag
         return location;
     if (in_image)
         return *in_image;
-    return (struct location){0, catalog_image(GMONFMT_IMAGE_ANONYMOUS, "[anonymous]", NULL)};
+    return jit_place(address);
 }
 
 struct location registry_locate(uintptr_t address, enum lookup_purpose purpose,
