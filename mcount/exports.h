@@ -10,7 +10,7 @@
 #ifdef __ASSEMBLER__
 
 /* clang-format off */
-.macro EXPORT name, target, libc_version
+.macro EXPORT name, target, libc_version, binding=weak
 #ifdef GMONX_SHARED
     .globl  export_\name, export_libc_\name
     .set    export_\name, \target
@@ -19,7 +19,7 @@
     .symver export_libc_\name, \name@\libc_version
 #else
     /* Not protected: gold would then keep it from the executable's libraries. */
-    .weak   \name
+    .\binding \name
     .set    \name, \target
 #endif
 .endm
@@ -51,6 +51,15 @@
 #define EXPORT_OVER_LIBC(name, target)                                                             \
     EXPORT(name, target);                                                                          \
     EXPORT_AS_LIBC(name, first, target, CPU_FIRST_GLIBC)
+
+/* The same for a reserved name, which is not weak in the archive: mold prefers libc.a's strong
+ * definition to a weak one that comes earlier. */
+#ifdef GMONX_SHARED
+#define EXPORT_RESERVED EXPORT_OVER_LIBC
+#else
+#define EXPORT_RESERVED(name, target)                                                              \
+    extern __typeof__(target) export_##name __asm__(#name) VISIBLE_ALIAS(target)
+#endif
 
 #endif
 #endif

@@ -17,7 +17,7 @@ static void start_with_program(unsigned long low, unsigned long high)
         runtime->set_paused(false);
     started = true;
 }
-EXPORT_OVER_LIBC(__monstartup, start_with_program);
+EXPORT_RESERVED(__monstartup, start_with_program);
 
 /* A program that starts profiling itself expects nothing from before. */
 static void start_on_request(unsigned long low, unsigned long high)
@@ -40,4 +40,4 @@ static void clean_up(void)
 {
     process_calls()->finish((uintptr_t)__builtin_return_address(0));
 }
-EXPORT_OVER_LIBC(_mcleanup, clean_up);
+EXPORT_RESERVED(_mcleanup, clean_up);

@@ -113,6 +113,22 @@ static void name_stubs(Elf *elf, struct stubs *stubs)
     }
 }
 
+/* mold lists its stubs as "name$plt" and "name$pltgot". Those give way to ours, which are named
+ * alike under every linker and survive stripping. */
+static void drop_linkers_names(struct symbol_table *table)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < table->count; i++) {
+        const char *suffix = strrchr(table->symbols[i].name, '$');
+
+        if (!suffix || table->symbols[i].size != 0 ||
+            (strcmp(suffix, "$plt") != 0 && strcmp(suffix, "$pltgot") != 0))
+            table->symbols[kept++] = table->symbols[i];
+    }
+    table->count = kept;
+}
+
 void plt_add_symbols(struct object *object, struct symbol_table *table)
 {
     struct stubs stubs = {0};
@@ -120,6 +136,7 @@ void plt_add_symbols(struct object *object, struct symbol_table *table)
     find_all_stubs(object, &stubs);
     if (stubs.count == 0)
         return;
+    drop_linkers_names(table);
     qsort(stubs.items, stubs.count, sizeof *stubs.items, compare_slots);
     for (size_t i = 0; i < table->count; i++)
         if (table->symbols[i].type == STT_GNU_IFUNC)

@@ -252,7 +252,7 @@ cpu_signal_entry:
 #include "mcount/exports.h"
 
     EXPORT  mcount, cpu_mcount, GLIBC_2.2.5
-    EXPORT  _mcount, cpu_mcount, GLIBC_2.2.5
-    EXPORT  __fentry__, cpu_fentry, GLIBC_2.13
+    EXPORT  _mcount, cpu_mcount, GLIBC_2.2.5, globl
+    EXPORT  __fentry__, cpu_fentry, GLIBC_2.13, globl
 
     .section .note.GNU-stack, "", @progbits

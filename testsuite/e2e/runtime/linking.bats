@@ -4,7 +4,7 @@
 load ../../lib/runtime
 
 SOLVER=$PROGRAMS/solver
-LINKERS=(bfd gold lld)
+LINKERS=(bfd gold lld mold)
 
 setup_file() {
     cd "$FIXTURES" || return
@@ -51,6 +51,16 @@ whole_is_exact() {
 @test "-static, with each linker" {
     for linker in "${LINKERS[@]}"; do
         compile app -pg -static "${WHOLE[@]}" -L"$LIBDIR" -lgmonx -fuse-ld="$linker"
+        whole_is_exact
+    done
+}
+
+@test "-static with -mfentry, with each linker" {
+    for source in app core equation; do
+        compile $source.o -c -pg -mfentry -DEQUATION_IS_LINKED "$SOLVER/$source.c"
+    done
+    for linker in "${LINKERS[@]}"; do
+        static_program app {app,core,equation}.o -fuse-ld="$linker"
         whole_is_exact
     done
 }
@@ -146,4 +156,31 @@ whole_is_exact() {
     runs "$loader" "$FIXTURES/app" "$FIXTURES/equation.so"
     report "$FIXTURES/app" gmon.out
     solver_is_exact libcore.so equation.so
+}
+
+# mold 2 leaves out the endbr64 with which mold 1 opens a stub.
+drop_landing_pad() {
+    local start offset
+    read -r start offset < <(readelf -SW app | sed -n 's/.* \.plt  *PROGBITS  *\(\w*\) \(\w*\) .*/\1 \2/p')
+    # shellcheck disable=SC2016
+    OFFSET=$((0x$(nm app | sed -n 's/ t nothing\$plt$//p') - 0x$start + 0x$offset)) perl -0777 -pi -e '
+        substr($_, $ENV{OFFSET}, 16) =~
+            s/^\xf3\x0f\x1e\xfa(.{8})(.{4})/$1 . pack("l", unpack("l", $2) + 4) . "\xcc" x 4/se' app
+}
+
+@test "mold's stubs are named as other linkers' are, and samples in them keep their caller" {
+    compile libnothing.so -DLIBRARY -fPIC -shared "$PROGRAMS/stacks/through_stub.c"
+    program app "$PROGRAMS/stacks/through_stub.c" "$PWD/libnothing.so" -fuse-ld=mold
+    for change in true drop_landing_pad; do
+        $change
+        profile ./app
+        # shellcheck disable=SC2016
+        holds '.sampled_seconds as $all | fn("caller").total_seconds > 0.97 * $all'
+        strip -o stripped app
+        for file in app stripped; do
+            "$BUILD/tools/image_query" symbols $file >symbols
+            equal "$(grep -c -e nothing -e 'plt.*got' symbols) $(grep -c ' P nothing@plt$' symbols)" "1 1"
+        done
+    done
+    contains "$(objdump -d -j .plt app | grep -A1 '<nothing[$@]plt>:')" "41 bb"
 }
