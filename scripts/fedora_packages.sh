@@ -18,6 +18,7 @@ fedora_name() {
     libopenmpi-dev | openmpi-bin) echo openmpi-devel ;;
     libgoogle-perftools-dev | google-perftools) echo gperftools ;;
     libc6-dev-arm64-cross) echo gcc-aarch64-linux-gnu ;;
+    libboost-context-dev) echo boost-devel ;;
     g++*) echo "gcc-c++${1#g++}" ;;
     gfortran) echo gcc-gfortran ;;
     gcc-multilib | gcc-*-multilib | libc6-dev-i386) echo glibc-devel.i686 ;;

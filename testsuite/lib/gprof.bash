@@ -1,5 +1,8 @@
 # For the tests of gprof's reports: the oracle, and programs with exactly the symbols wanted.
 
+# shellcheck source=inputs.bash
+source "$ROOT/testsuite/lib/inputs.bash"
+
 ORACLE=$PROGRAMS/oracle
 TEXT=0x100000
 export ORACLE
@@ -10,10 +13,43 @@ same_as_gprof() {
     "${CROSS:-}gprof" -b "$@" >expected.txt 2>expected.err || expected=$?
     gprofx --compat -b "$@" >actual.txt 2>actual.err || actual=$?
     [[ $actual == "$expected" ]] && cmp -s expected.txt actual.txt && return
+    if [[ $actual == "$expected" && " $* " == *" -c "* && -z ${CROSS:-} ]] && gprof_misses_last_call; then
+        has_arcs_of_gprof && return
+    fi
     echo "differs from ${CROSS:-}gprof -b $* (status $actual, not $expected)" >&2
     cat expected.err actual.err >&2
     diff expected.txt actual.txt | head -20 >&2
     return 1
+}
+
+# With -c, gprof 2.44 overlooks a call that ends a function or a line. --compat follows 2.40.
+gprof_misses_last_call() {
+    printf '%s\n' 'function first, ".skip 11, 0x90; call second"' 'function second' 'function third' |
+        assembled probe || return
+    { classic_header && samples 100 1 1 1 && called 1 2 1; } >probe.gmon
+    gprof -b -q -c probe probe.gmon >probe.txt && grep -q '^second > third ' < <(arcs_in probe.txt) &&
+        ! grep -q '^first > second ' < <(arcs_in probe.txt)
+}
+
+# arcs_in FILE: "CALLER > CALLEE COUNT" for each arc of the call graph in it.
+arcs_in() {
+    sed -E '1,/^index /d; /^Index by/,$d; s/ <cycle [0-9]+>//; s/ [[(][0-9]+[])]$//' "$1" | awk '
+        /^-+$/ { own = ""; split("", callers); next }
+        /^\[/ {
+            own = substr($0, 46)
+            for (caller in callers) print caller " > " own " " callers[caller]
+            next
+        }
+        own ~ /as a whole>$/ || /<spontaneous>/ || !NF { next }
+        own { print own " > " substr($0, 50) " " substr($0, 29, 8) + 0; next }
+        { callers[substr($0, 50)] = substr($0, 29, 8) + 0 }' | sort -u
+}
+
+# Every arc of gprof's is in our graph, and ours has no others but some that were never taken.
+has_arcs_of_gprof() {
+    arcs_in expected.txt >expected.arcs
+    arcs_in actual.txt >actual.arcs
+    [[ -s expected.arcs && -z $(comm -3 expected.arcs actual.arcs | grep -vP '^\t.* 0$') ]]
 }
 
 # each_same_as_gprof OPERAND...: the same, for each line of options on standard input.
