@@ -14,7 +14,7 @@ setup_file() {
 # follow HEADING: in that section, saves each block under the name in its first line, a comment,
 # and runs the shell blocks.
 follow() {
-    cp "$ROOT"/doc/example/*.[ch] "$PROGRAMS"/recipes/*.c .
+    cp "$ROOT"/doc/example/*.[ch] "$PROGRAMS"/recipes/* .
     awk -v heading="## $1" '
         /^## / { wanted = $0 == heading }
         !wanted { next }
@@ -41,6 +41,23 @@ follow() {
     example_was_profiled build/app build/gmon.out
 }
 
+@test "the autotools recipe profiles an executable, a library and a plugin through libtool's script" {
+    follow "Autotools with libtool"
+    equal "$(head -c 2 app)" '#!'
+    example_was_profiled app gmon.out
+}
+
+@test "the LTO recipe profiles an executable, a library and a plugin" {
+    follow "Link-time optimisation"
+    example_was_profiled app gmon.out
+}
+
+@test "the Fortran recipe counts the calls of a module's procedure" {
+    follow Fortran
+    report total gmon.out
+    arc MAIN__ __series_MOD_term 1000000
+}
+
 @test "the Python recipe counts the calls in an extension" {
     follow "Python extensions"
     report gmon.out
@@ -55,4 +72,9 @@ follow() {
     report pi profiles
     calls main 4
     calls height 1000000
+}
+
+@test "every recipe has a test" {
+    diff <(sed -n 's/^## //p' "$ROOT/doc/recipes.md" | sort) \
+        <(sed -n 's/^    follow "\?\([^"]*\)"\?$/\1/p' "$BATS_TEST_FILENAME" | sort)
 }
