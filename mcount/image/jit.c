@@ -8,6 +8,27 @@
 #include "mcount/image/catalog.h"
 #include "mcount/state.h"
 
+#include <string.h>
+
+static bool make_room(struct jit *jit)
+{
+    if (jit->seen.count < jit->capacity)
+        return true;
+
+    size_t capacity = larger(2 * jit->capacity, SMALLEST_PAGE / sizeof *jit->addresses);
+    uint64_t *addresses = sys_allocate(capacity * sizeof *addresses);
+
+    if (!addresses)
+        return false;
+    if (jit->addresses) {
+        memcpy(addresses, jit->addresses, jit->capacity * sizeof *addresses);
+        SYS(munmap, jit->addresses, jit->capacity * sizeof *addresses);
+    }
+    jit->addresses = addresses;
+    jit->capacity = capacity;
+    return true;
+}
+
 static bool keep(uintptr_t address)
 {
     struct jit *jit = &state.jit;
@@ -16,9 +37,8 @@ static bool keep(uintptr_t address)
 
     if (map_has(&jit->seen, key))
         return true;
-    if (!jit->addresses)
-        jit->addresses = sys_allocate(MOST_JIT_ADDRESSES * sizeof *jit->addresses);
-    if (!jit->addresses || count == MOST_JIT_ADDRESSES || !map_at(&jit->seen, key))
+    if (count == MOST_JIT_ADDRESSES || !backoff_due(&jit->growth) ||
+        !backoff_note(&jit->growth, make_room(jit) && map_at(&jit->seen, key)))
         return false;
     jit->addresses[count] = address;
     return true;

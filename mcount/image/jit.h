@@ -4,6 +4,7 @@
 #define MCOUNT_IMAGE_JIT_H
 
 #include "gmonfmt/writer.h"
+#include "mcount/base/backoff.h"
 #include "mcount/base/map.h"
 #include "mcount/image/mapping.h"
 
@@ -14,6 +15,8 @@ struct jit {
     uint32_t image;
     struct map seen;
     uint64_t *addresses; /* as many as `seen` has */
+    size_t capacity;
+    struct backoff growth;
 };
 
 /* Its image is 0 if memory ran out. */

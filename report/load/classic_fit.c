@@ -162,7 +162,7 @@ static enum fit judge_range(const struct profile *file, const struct program *pr
     if (starts && ends)
         return FIT_POSSIBLE;
     if (program->on_glibc && !program->picks_ranges)
-        return program->etext || !starts || file->arc_count == 0 ? FIT_IMPOSSIBLE : FIT_DOUBTFUL;
+        return FIT_IMPOSSIBLE;
 
     /* A static glibc has monstartup whether or not the program calls it. */
     if (histogram->low == program->object->base && program->etext && file->arc_count > 0 &&

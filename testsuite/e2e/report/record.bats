@@ -174,5 +174,25 @@ printed_report() {
 @test "a static program without the runtime gets a warning, not a report command" {
     echo 'int main(void) { return 5; }' | gcc -x c - -static -o static
     run -5 gprofx record -- ./static
-    contains "$output" "./static wrote no profile"
+    contains "$output" "./static wrote no profile: it is statically linked"
+}
+
+@test "a 32-bit program is called that, and a cause that was not seen is not named" {
+    printf '.globl _start\n_start: movl $1, %%eax\nxorl %%ebx, %%ebx\nint $0x80\n' | i686-linux-gnu-as -o narrow.o
+    i686-linux-gnu-ld narrow.o -o narrow
+    run -0 gprofx record -o out -- sh -c 'LD_PRELOAD= LD_AUDIT= exec rm out/*'
+    contains "$output" "sh wrote no profile in out, or removed it"
+    ./narrow || skip "the kernel does not run 32-bit programs"
+    run -0 gprofx record -- ./narrow
+    contains "$output" "./narrow wrote no profile: it is a 32-bit program"
+}
+
+@test "a set-user-ID program is called that" {
+    ((EUID == 0)) || skip "needs root, to give a file away"
+    cp /bin/true privileged
+    chown nobody privileged
+    chmod u+s privileged
+    run -0 gprofx record -- ./privileged
+    [[ $output != *"recorded 1"* ]] || skip "the kernel ignores set-user-ID here"
+    contains "$output" "./privileged wrote no profile: it is set-user-ID"
 }
