@@ -58,7 +58,7 @@ small_program() {
 }
 
 @test "a MinGW executable has source lines, and refuses another's profile" {
-    printf '%s\n' '__attribute__((no_instrument_function)) void _mcount(void) {}' \
+    printf '%s\n' '__attribute__((no_instrument_function)) void mcount(void) {}' \
         'static int square(int side) { return side * side; }' \
         'int area(int side) { return square(side); }' >shape.c
     clang --target=x86_64-w64-mingw32 -gdwarf-4 -pg -c shape.c
