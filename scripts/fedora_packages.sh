@@ -33,6 +33,7 @@ fedora_name() {
     default-jdk-headless) echo java-devel ;;
     eslint | node-typescript) echo npm ;;
     golang-go) echo golang ;;
+    libtool-bin) echo libtool ;;
     linux-perf) echo perf ;;
     pkg-config) echo pkgconf-pkg-config ;;
     postgresql) echo postgresql-server ;;
