@@ -12,6 +12,8 @@
 #include "report/image/plt.h"
 #include "report/image/search.h"
 
+#include <sys/utsname.h>
+
 struct image {
     struct image_set *set;
     const struct profile_image *recorded;
@@ -81,38 +83,73 @@ void image_set_free(struct image_set *set)
     free(set);
 }
 
-static enum image_status find_file(struct image *image)
+/* The host of the run, if that is not this one. */
+static const char *other_host(const struct profile *profile)
+{
+    struct utsname system;
+    const char *host = NULL;
+
+    uname(&system);
+    for (size_t i = 0; i < profile->process_count; i++) {
+        if (strcmp(profile->processes[i].host, system.nodename) == 0)
+            return NULL;
+        host = *profile->processes[i].host ? profile->processes[i].host : host;
+    }
+    return host;
+}
+
+static enum image_status warn_of_no_file(const struct image *image,
+                                         const struct search_result *result)
 {
     const struct profile_image *recorded = image->recorded;
-    struct diagnostics *diagnostics = image->set->diagnostics;
-    struct search_result result = search_image(image->set->search, recorded);
+    const char *host = other_host(image->set->profile);
+    const char *identity = recorded->build_id ? "build ID" : "size or modification time";
+    char *state;
 
-    if (recorded->named && (!result.object || result.unverified)) {
-        object_close(result.object);
+    if (result->cause)
+        state =
+            xasprintf("%s (%s)", result->missing ? "is missing" : "cannot be used", result->cause);
+    else if (host)
+        state = xasprintf("is not the file that ran on %s (its %s differs)", host, identity);
+    else
+        state = xasprintf("has changed since the run (its %s differs)", identity);
+    if (result->namesake)
+        state = reconcat(state, state, ", and ", result->namesake, " is another build", NULL);
+    warning(image->set->diagnostics, "%s %s, so its time is shown as one row; %s", recorded->path,
+            state,
+            result->cause || host ? "point --search-path or --sysroot at a copy"
+                                  : "run again, or point --search-path at the old file");
+    free(state);
+    return result->cause ? IMAGE_MISSING : IMAGE_CHANGED;
+}
+
+static enum image_status take_file(struct image *image, const struct search_result *result)
+{
+    const struct profile_image *recorded = image->recorded;
+
+    if (recorded->named && (!result->object || result->unverified)) {
+        object_close(result->object);
         return IMAGE_CARRIED;
     }
-    image->object = result.object;
-    if (result.object && result.unverified)
-        warning(diagnostics,
+    image->object = result->object;
+    if (result->object && result->unverified)
+        warning(image->set->diagnostics,
                 "%s: taken to be %s by its name and size alone, since it has no build ID and its "
                 "modification time differs",
-                result.object->path, recorded->path);
-    if (result.object)
+                result->object->path, recorded->path);
+    if (result->object)
         return IMAGE_FOUND;
-    if (image->symbols.source == SYMBOLS_EXTERNAL)
-        return IMAGE_CARRIED;
-    if (result.changed) {
-        warning(diagnostics,
-                "%s has changed since the run (its %s differs), so its time is shown as one row; "
-                "run again, or point --search-path at the old file",
-                recorded->path, recorded->build_id ? "build ID" : "size or modification time");
-        return IMAGE_CHANGED;
-    }
-    warning(diagnostics,
-            "%s is missing (%s), so its time is shown as one row; point --search-path or --sysroot "
-            "at a copy",
-            recorded->path, result.cause);
-    return IMAGE_MISSING;
+    return image->symbols.source == SYMBOLS_EXTERNAL ? IMAGE_CARRIED
+                                                     : warn_of_no_file(image, result);
+}
+
+static enum image_status find_file(struct image *image)
+{
+    struct search_result result = search_image(image->set->search, image->recorded);
+    enum image_status status = take_file(image, &result);
+
+    free(result.namesake);
+    return status;
 }
 
 struct image *image_set_get(struct image_set *set, uint32_t index)

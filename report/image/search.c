@@ -8,6 +8,7 @@
 #include <fts.h>
 #include <libgen.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -158,11 +159,12 @@ static void try_image(const struct profile_image *image, const char *path,
     const char *cause;
     struct object *object = object_open(path, &cause);
 
-    if (!object) {
-        if (strcmp(path, image->path) == 0)
-            result->cause = cause;
-        return;
+    if (!object && strcmp(path, image->path) == 0) {
+        result->cause = cause;
+        result->missing = access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
     }
+    if (!object)
+        return;
 
     enum object_match match = object_match(object, image);
     result->unverified = match == OBJECT_SAME_SIZE;
@@ -170,7 +172,8 @@ static void try_image(const struct profile_image *image, const char *path,
         result->object = object;
         return;
     }
-    result->changed = true;
+    if (!result->namesake && !is_recorded_file(image, path))
+        result->namesake = xstrdup(path);
     object_close(object);
 }
 

@@ -13,8 +13,9 @@ void search_free(struct search *search);
 struct search_result {
     struct object *object; /* or NULL */
     bool unverified;       /* it has no build ID, and only its name and size are right */
-    bool changed;          /* another file stands where the image should be */
-    const char *cause;     /* why the recorded path could not be opened, or NULL */
+    const char *cause;     /* why the recorded path could not be opened; NULL if it could */
+    bool missing;          /* the cause is that nothing is there */
+    char *namesake;        /* the first other build that was found in another place, to be freed */
 };
 
 struct search_result search_image(struct search *search, const struct profile_image *image);

@@ -112,9 +112,10 @@ static void rewrite(struct finisher *finisher, const char *path, const struct in
 {
     struct merger *merger = merger_create(true, trouble);
     struct gmonfmt_file file;
-    bool merged = decode_profile(path, contents, &file, finisher->diagnostics)
-                      ? merge_file(merger, path, &file, false)
-                      : fail(trouble, "%s: %s", path, file.blank ? "it is empty" : file.error);
+    bool merged =
+        decode_profile(path, contents, &file, finisher->diagnostics)
+            ? merge_file(merger, path, &file, false)
+            : fail(trouble, "%s: %s", path, file.blank ? "nothing was recorded in it" : file.error);
     struct profile *profile = merger_finish(merger);
 
     if (merged)

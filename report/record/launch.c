@@ -4,6 +4,7 @@
 
 #include "report/base/array.h"
 #include "report/record/libdir.h"
+#include "report/record/program.h"
 #include "report/record/static_tls.h"
 
 #include <errno.h>
@@ -29,7 +30,7 @@ static bool check_library(const char *folder, const char *name, struct diagnosti
 {
     char *path = concat(folder, "/", name, NULL);
     bool readable = access(path, R_OK) == 0 ||
-                    fail(diagnostics, "%s: %s; gprofx record needs the lib folder beside its bin",
+                    fail(diagnostics, "%s: %s; gprofx record needs libgmonx installed beside it",
                          path, strerror(errno));
 
     free(path);
@@ -177,6 +178,16 @@ static int run_child(char **command, int *error)
     return status;
 }
 
+/* The kernel gives ENOENT for a missing interpreter too, a script's or a binary's. */
+static void fail_to_run(const char *word, int error, struct diagnostics *diagnostics)
+{
+    char *path = error == ENOENT ? program_find(word) : NULL;
+
+    fail(diagnostics, "%s: cannot run: %s", word,
+         path ? "it is there, but the interpreter that it names is not" : strerror(error));
+    free(path);
+}
+
 int launch(char **command, const char *pattern, const char *run, struct diagnostics *diagnostics)
 {
     struct libraries libraries;
@@ -187,7 +198,7 @@ int launch(char **command, const char *pattern, const char *run, struct diagnost
         status = run_child(command, &error);
     }
     if (error)
-        fail(diagnostics, "%s: cannot run: %s", command[0], strerror(error));
+        fail_to_run(command[0], error, diagnostics);
     if (libraries.fd >= 0)
         close(libraries.fd);
     free(libraries.folder);

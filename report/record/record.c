@@ -45,6 +45,9 @@ static bool parse(struct recording *recording, char **words)
     while ((option = getopt_long(count, words, "+:o:h", options, NULL)) != -1) {
         if (option == 'h')
             return recording->help = true;
+        if (option == '?' && optopt && strncmp(words[optind - 1], "--", 2) != 0)
+            return fail(recording->diagnostics, "record: unknown option '-%c'; usage: " USAGE,
+                        optopt);
         if (option != 'o')
             return fail(recording->diagnostics, "record: %s '%s'; usage: " USAGE,
                         option == ':' ? "a folder must follow" : "unknown option",

@@ -107,6 +107,26 @@ library_is_one_row() {
     library_is_one_row
 }
 
+@test "an image is called missing or changed only if it is" {
+    bin/app burn
+    mkdir others
+    build_library others/libshape.so -DVERSION=1
+    echo text >bin/libshape.so
+    report gmon.out
+    warned "libshape.so cannot be used (not in executable format"
+    rm bin/libshape.so
+    report --search-path=others gmon.out
+    warned "libshape.so is missing (No such file or directory), and others/libshape.so is another build"
+}
+
+@test "another host's file at the same path is not said to have changed" {
+    unshare --map-root-user --uts true || skip "the kernel does not allow user namespaces"
+    unshare --map-root-user --uts sh -c 'hostname elsewhere && bin/app burn'
+    build_library bin/libshape.so -DVERSION=1
+    report gmon.out
+    warned "libshape.so is not the file that ran on elsewhere (its build ID differs)"
+}
+
 @test "without a build ID, a new modification time means a new build" {
     build_library bin/libshape.so -Wl,--build-id=none
     bin/app burn

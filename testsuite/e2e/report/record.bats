@@ -166,6 +166,12 @@ printed_report() {
     contains "$output" "no command"
     run -125 gprofx record --unknown -- true
     contains "$output" "unknown option '--unknown'"
+    run -125 gprofx record -xy -- true
+    contains "$output" "unknown option '-x'"
+    printf '#!/bin/sh\r\n' >script
+    chmod +x script
+    run -127 gprofx record -- ./script
+    contains "$output" "it is there, but the interpreter that it names is not"
     run -125 gprofx record -o bin/app -- true
     contains "$output" "bin/app: cannot write profiles in this folder"
     equal "$(ls -d gprofx.* out 2>/dev/null)" ""
