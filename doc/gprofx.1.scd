@@ -185,6 +185,17 @@ If none is chosen, the flat profile and the call graph are printed.
 *-h*, *--help*; *-v*, *--version*
 	Print a summary of the options, or the version.
 
+# ENVIRONMENT
+
+*DEBUGINFOD_URLS*
+	Servers to ask for the images and debug files that are not found here. Without
+	it nothing is fetched, and *gprofx record* never fetches.
+
+# FILES
+
+_/tmp/perf-PID.map_
+	Names for the code that a JIT compiler made in that process.
+
 # EXIT STATUS
 
 0 on success, also with warnings or when a pipe's reader has left; 1 on an

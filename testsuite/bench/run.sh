@@ -4,6 +4,7 @@
 # BUILD holds the product and the programs. PROGRAMS picks programs, ROUNDS replaces each
 # section's own number of rounds, and QUICK=1 makes one small round, to see that all works.
 set -euo pipefail
+unset DEBUGINFOD_URLS
 shopt -s inherit_errexit
 
 HERE=$(cd "$(dirname "$0")" && pwd)

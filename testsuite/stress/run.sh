@@ -3,6 +3,7 @@
 # No run may hang or crash, every profile must be readable, and a finished run's must be exact.
 # Usage: run.sh RUNS SEED    Run N has the seed SEED + N - 1, so `run.sh 1 THAT` repeats it.
 set -euo pipefail
+unset DEBUGINFOD_URLS
 
 runs=${1:?usage: run.sh RUNS SEED} first_seed=${2:?usage: run.sh RUNS SEED}
 root=$(cd "$(dirname "$0")/../.." && pwd)
