@@ -250,6 +250,15 @@ unit-tests: $(UNIT_TESTS)
 tools: $(TOOLS)
 fuzzers: $(FUZZERS)
 
+# These test parts of the runtime, built as the reporter is, and so under its sanitizers too.
+runtime_parts = $(patsubst %,$(BUILD)/obj/reporter/mcount/%.o,$(1))
+TREE_PARTS := $(call runtime_parts,base/map base/sys sample/tree unwind/stack)
+STEP_PARTS := $(call runtime_parts,arch/$(CPU)/cpu $(addprefix unwind/,cursor entries expression frame rules step))
+TEST_OBJECTS += $(TREE_PARTS) $(STEP_PARTS)
+$(TEST_OBJECTS): REPORTER_FLAGS += -Imcount/arch/$(CPU)
+$(BUILD)/unit/tree_test: $(TREE_PARTS)
+$(BUILD)/fuzz/eh_frame_fuzz: $(STEP_PARTS)
+
 $(UNIT_TESTS): TEST_LIBS := -lcmocka
 $(FUZZERS): TEST_LIBS := -fsanitize=fuzzer
 $(UNIT_TESTS) $(TOOLS) $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/reporter/testsuite/%.o $(BUILD)/obj/reporter.a
@@ -290,7 +299,7 @@ stress: all
 
 .PHONY: lint typecheck
 lint:
-	@C_FLAGS="$(BASE_FLAGS) $(IBERTY_FLAGS) -Imcount -DGPROFX_VERSION=\"$(VERSION)\"" RUNTIME_FLAGS="$(RUNTIME_FLAGS)" \
+	@C_FLAGS="$(BASE_FLAGS) $(IBERTY_FLAGS) -Imcount -Imcount/arch/$(CPU) -DGPROFX_VERSION=\"$(VERSION)\"" RUNTIME_FLAGS="$(RUNTIME_FLAGS)" \
 		scripts/lint.sh $(FILES)
 
 # Only here is a warning an error, so that a newer compiler cannot break a user's build.
