@@ -6,6 +6,7 @@ set -euo pipefail
 fedora_name() {
     case $1 in
     libc6-dev) echo glibc-devel ;;
+    libc6-dbg) echo glibc-debuginfo ;;
     libiberty-dev) echo binutils-devel ;;
     libdw-dev) echo elfutils-devel ;;
     libelf-dev) echo elfutils-libelf-devel ;;
@@ -21,7 +22,7 @@ fedora_name() {
     libboost-context-dev) echo boost-devel ;;
     g++*) echo "gcc-c++${1#g++}" ;;
     gfortran) echo gcc-gfortran ;;
-    gcc-multilib | gcc-*-multilib | libc6-dev-i386) echo glibc-devel.i686 ;;
+    libc6-dev-i386) echo glibc-devel.i686 ;;
     gcc-mingw-w64-*) echo mingw64-gcc ;;
     clang-format | clang-tidy) echo clang-tools-extra ;;
     binutils-arm-linux-gnueabihf) echo binutils-arm-linux-gnu ;;
