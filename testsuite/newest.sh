@@ -45,5 +45,5 @@ exec unshare --mount bash -ec '
     pivot_root . mnt
     umount --lazy /mnt
     cd /gprofx
-    exec env -i HOME=/root PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 ${http_proxy:+"http_proxy=$http_proxy"} \
+    exec env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 ${http_proxy:+"http_proxy=$http_proxy"} \
         make -s -j2 deps "$@"' "$root" "$@"
