@@ -78,8 +78,8 @@ static void warn_of_bypass(const struct object *object, const struct object *exe
     free(advice);
 }
 
-/* A library may be linked with the runtime for its interface, or in a build that wants only time.
- */
+/* Counts are not `expected` of an executable, which may link the runtime for its libraries' sake,
+ * nor in a run that has none at all. A library may link it for its interface. */
 static void warn_of_missing_hooks(const struct object *object, const char *path, bool expected,
                                   struct diagnostics *diagnostics)
 {
@@ -118,7 +118,7 @@ void warn_of_lost_calls(struct image_set *images, const struct profile *profile,
     struct traces *traces = trace_images(profile);
     for (uint32_t i = 0; i < profile->image_count; i++) {
         const struct profile_image *recorded = &profile->images[i];
-        bool expected = profile->arc_count > 0;
+        bool expected = profile->arc_count > 0 && recorded->kind == GMONFMT_IMAGE_LIBRARY;
 
         if (traces[i].counted || !profile_image_has_file(recorded))
             continue;
