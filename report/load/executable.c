@@ -96,7 +96,8 @@ static uint32_t find_wrapped(const struct executable *executable, const struct p
 {
     for (uint32_t i = 0; executable->wrapped && i < profile->image_count; i++)
         if (profile->images[i].kind == GMONFMT_IMAGE_EXECUTABLE &&
-            strcmp(unwrapped_name(profile->images[i].path), unwrapped_name(executable->path)) == 0)
+            strcmp(unwrapped_name(profile->images[i].path), unwrapped_name(executable->wrapped)) ==
+                0)
             return i;
     return NO_INDEX;
 }

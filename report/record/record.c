@@ -103,7 +103,7 @@ static bool choose_run(struct recording *recording)
     recording->job = job;
     snprintf(recording->run, sizeof recording->run, "%016" PRIx64, job.run | 1);
     snprintf(recording->prefix, sizeof recording->prefix, "gmon.out.%.8s.", recording->run);
-    strcpy(recording->own_prefix, recording->prefix);
+    memcpy(recording->own_prefix, recording->prefix, sizeof recording->prefix);
     if (job.rank >= 0)
         snprintf(recording->own_prefix, sizeof recording->own_prefix, "%srank%" PRId32 ".",
                  recording->prefix, job.rank);
