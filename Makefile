@@ -33,7 +33,7 @@ all: runtime reporter manual
 
 # --- The reporter ---
 
-REPORTER_SOURCES := $(wildcard gmonfmt/*.c report/*.c report/*/*.c compat/gprof/*.c)
+REPORTER_SOURCES := $(wildcard gmonfmt/*.c report/*.c report/*/*.c compat/gprof/*.c compat/gprof/*/*.c)
 REPORTER_OBJECTS := $(REPORTER_SOURCES:%.c=$(BUILD)/obj/reporter/%.o)
 # Debian keeps libiberty's headers in a folder. Fedora has two of them, beside all other headers.
 IBERTY_FLAGS := -idirafter $(shell $(CC) -print-sysroot 2>/dev/null)/usr/include/libiberty

@@ -143,11 +143,11 @@ If none is chosen, the flat profile and the call graph are printed.
 
 *--view*=_name_
 	In place of gprof's reports: tree, callers, image, thread, process, rank or
-	line.
+	line. With *--format*=json, its tables are written as JSON.
 
-*--focus*=_spec_, *--hide*=_spec_
-	In views, exports and the page: keep only the stacks that pass through _spec_,
-	or give its time to its callers.
+*--frames*=inlined|real
+	Whether inlined functions are frames. They are by default in the views, pprof
+	and the page.
 
 *--output*=_file_
 	Write here. The file is replaced only once all of it is written.
@@ -161,6 +161,25 @@ If none is chosen, the flat profile and the call graph are printed.
 
 *--fail-above*=_percent_
 	For *diff*: exit with 2 if the new run is this much slower.
+
+# FILTERS
+
+These apply to every report, view and export, to the page and to *diff*.
+
+*--measure*=_name_
+	What the times are: cpu (the default), kernel, wait or elapsed.
+
+*--focus*=_spec_, *--hide*=_spec_
+	Keep only the stacks that pass through _spec_, or give its time to its callers.
+
+*--thread*=_name_|_tid_, *--pid*=_n_, *--rank*=_n_
+	Only these threads or processes. Each may be repeated.
+
+*--from*=_seconds_, *--to*=_seconds_
+	Only this part of the run, counted from its start.
+
+*--base*=_profile_
+	Take off the times and calls of an earlier profile of the same processes.
 
 # INPUT
 

@@ -22,8 +22,10 @@ _gprofx() {
 
     if [[ ${COMP_WORDS[1]} == record && $COMP_CWORD -gt 1 ]]; then
         [[ $option == -- ]] && choices=$(compgen -c -- "$word")
-    elif [[ $option == --format || $option == --view || $option == --file-format ]]; then
+    elif [[ $option == --format || $option == --view || $option == --file-format || $option == --measure ]]; then
         choices=$(_gprofx_choices "$program" "$option")
+    elif [[ $option == --frames ]]; then
+        choices='inlined real'
     elif [[ $word == -* ]]; then
         choices=$("$program" --help | sed -nE 's/^  (-.,|   ) (--[a-z-]+=?).*/\2/p')
     elif [[ $COMP_CWORD == 1 && -n $word ]] && ! compgen -f -- "$word" >/dev/null; then

@@ -1,5 +1,6 @@
 /* gprofx: joins the reporter to what it knows of GNU gprof, and prints what went wrong. */
 #include "compat/gprof/classic.h"
+#include "compat/gprof/listing/reports.h"
 #include "compat/gprof/quirks.h"
 #include "report/base/array.h"
 #include "report/base/escape.h"
@@ -13,8 +14,11 @@
 
 static const struct gprof_support gprof = {
     .policy = &gnu_policy,
+    .adjust_options = gnu_adjust_options,
+    .check_images = gnu_check_images,
     .read = classic_read,
     .parse_format = classic_format_parse,
+    .write_listing = listing_write,
     .write_image = classic_write_image,
     .write_sum = sum_write,
 };

@@ -2,9 +2,9 @@
 #ifndef COMPAT_GPROF_CLASSIC_H
 #define COMPAT_GPROF_CLASSIC_H
 
-#include "report/graph/graph.h"
 #include "report/image/image.h"
 #include "report/load/load.h"
+#include "report/model/model.h"
 
 /* -O's argument, of which only the first character counts. */
 bool classic_format_parse(const char *name, enum classic_format *format,
@@ -17,10 +17,9 @@ bool classic_write_image(FILE *out, const struct profile *profile, struct image_
                          const char *name, enum classic_format format,
                          struct diagnostics *diagnostics);
 
-/* -s: replaces ./gmon.sum whole or not at all. It is classic if every input was, and then takes
- * its arcs from `by_function`, as GNU's does; if that is NULL, call sites stay apart. */
-bool sum_write(const struct profile *profile, struct image_set *images,
-               const struct graph *by_function, enum classic_format format,
-               struct diagnostics *diagnostics);
+/* -s: replaces ./gmon.sum whole or not at all. It is classic if every input was, and then under
+ * GNU's policy takes its arcs from `model`, which may be NULL; otherwise call sites stay apart. */
+bool sum_write(const struct profile *profile, struct image_set *images, const struct model *model,
+               enum classic_format format, struct diagnostics *diagnostics);
 
 #endif

@@ -88,12 +88,13 @@ static struct times collect_times(const struct profile *profile, uint32_t image,
     if (profile->histogram_count > 0 && profile->histograms[0].image == image)
         times.items = names_share_histograms(names, profile, &times.count);
     times.capacity = times.count;
-    for (size_t i = 0; i < profile->node_count; i++) {
-        const struct profile_node *node = &profile->nodes[i];
+    for (size_t i = 0; i < profile->sample_count; i++) {
+        const struct profile_sample *sample = &profile->samples[i];
+        struct location at = profile->nodes[sample->node].at;
 
-        if (node->at.image == image && node->ns > 0)
+        if (at.image == image && sample->ns > 0 && !gmonfmt_is_wait(sample->measure))
             *ARRAY_PUSH(times.items, times.count, times.capacity) =
-                (struct function_time){node->at.address, node->ns, node->hits};
+                (struct function_time){at.address, sample->ns, sample->hits};
     }
     for (size_t i = 0; i < times.count; i++) {
         struct function_time *time = &times.items[i];

@@ -2,6 +2,7 @@
 #include "compat/gprof/classic.h"
 
 #include "compat/gprof/classic_write.h"
+#include "compat/gprof/quirks.h"
 #include "report/base/array.h"
 #include "report/base/output.h"
 #include "report/save/save.h"
@@ -20,18 +21,19 @@ static int compare_arcs(const void *a, const void *b)
                ?: COMPARE(second->order, first->order);
 }
 
-static bool write_by_function(FILE *out, const struct graph *graph, enum classic_format format,
+static bool write_by_function(FILE *out, const struct model *model, enum classic_format format,
                               struct diagnostics *diagnostics)
 {
+    const struct graph *graph = model->graph;
     struct ordered_arc *ordered = XNEWVEC(struct ordered_arc, graph->arc_count);
-    struct profile file = *graph->profile;
+    struct profile file = *model->profile;
 
     for (size_t i = 0; i < graph->arc_count; i++) {
         const struct arc *arc = &graph->arcs[i];
 
         ordered[i] = (struct ordered_arc){
-            .arc = {.caller.address = graph->functions[arc->caller].address,
-                    .callee.address = graph->functions[arc->callee].address,
+            .arc = {.caller.address = model->code->functions[arc->caller].address,
+                    .callee.address = model->code->functions[arc->callee].address,
                     .count = arc->calls},
             .order = i,
         };
@@ -48,9 +50,8 @@ static bool write_by_function(FILE *out, const struct graph *graph, enum classic
     return written;
 }
 
-bool sum_write(const struct profile *profile, struct image_set *images,
-               const struct graph *by_function, enum classic_format format,
-               struct diagnostics *diagnostics)
+bool sum_write(const struct profile *profile, struct image_set *images, const struct model *model,
+               enum classic_format format, struct diagnostics *diagnostics)
 {
     struct output output;
     bool written;
@@ -63,8 +64,8 @@ bool sum_write(const struct profile *profile, struct image_set *images,
         return false;
     if (profile->process_count > 0)
         written = profile_save(output.stream, profile, images, diagnostics);
-    else if (by_function)
-        written = write_by_function(output.stream, by_function, format, diagnostics);
+    else if (model && model->code->policy == &gnu_policy)
+        written = write_by_function(output.stream, model, format, diagnostics);
     else
         written = classic_write(output.stream, SUM_FILE, profile, format, diagnostics);
     return output_close(&output, written, diagnostics);

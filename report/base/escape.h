@@ -2,7 +2,6 @@
 #ifndef REPORT_BASE_ESCAPE_H
 #define REPORT_BASE_ESCAPE_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 /* A copy, to be freed, that is valid UTF-8 and holds no control character: each offending byte
@@ -15,10 +14,5 @@ void print_escaped(FILE *out, const char *text);
 /* Prints a JSON string, or null for NULL. Control characters survive as JSON escapes; a byte that
  * is not UTF-8 becomes the four characters \xNN. */
 void print_json_string(FILE *out, const char *text);
-
-static inline const char *json_boolean(bool value)
-{
-    return value ? "true" : "false";
-}
 
 #endif

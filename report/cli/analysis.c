@@ -1,10 +1,9 @@
 /* Runs the stages in turn, and chooses the policy that they follow. */
 #include "report/cli/analysis.h"
 
-#include "report/graph/notes.h"
-#include "report/graph/policy.h"
+#include "report/code/policy.h"
+#include "report/load/lost_calls.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,63 +15,76 @@ static bool is_all_classic(const struct profile *profile)
     return true;
 }
 
-static bool check_symtab(const struct analysis *analysis)
+static bool load(struct analysis *analysis, char *const *operands, size_t operand_count,
+                 struct needs needs, const struct options *options,
+                 const struct gprof_support *gprof, struct diagnostics *diagnostics)
 {
-    uint32_t executable = analysis->profile->executable;
-    enum symbol_source source = image_symbols(image_set_get(analysis->images, executable))->source;
-
-    return source == SYMBOLS_SYMTAB || source == SYMBOLS_EXTERNAL ||
-           fail(analysis->diagnostics, "%s: has no symbols; gprofx without --compat reports on it",
-                analysis->profile->images[executable].path);
-}
-
-bool analysis_load(struct analysis *analysis, char *const *operands, size_t operand_count)
-{
-    struct options *options = analysis->options;
-    const struct gprof_support *gprof = analysis->gprof;
-
     if (options->classic_format &&
-        !gprof->parse_format(options->classic_format, &analysis->classic_format,
-                             analysis->diagnostics))
+        !gprof->parse_format(options->classic_format, &analysis->classic_format, diagnostics))
         return false;
-    analysis->policy = options->compat ? gprof->policy : &mended_policy;
 
     const struct load_options load = {
         .read_classic = gprof->read,
         .classic_format = analysis->classic_format,
-        .accept_misfit = analysis->policy->accepts_misfit,
+        .accept_misfit = options->compat,
         .own_symbols = options->images.symbol_table != NULL,
-        .profiles_only = analysis->profiles_only,
-        .keep_samples = analysis->keep_samples,
+        .profiles_only = needs.no_executable,
+        .detail = needs.detail | selection_detail(&options->selection),
+        .bases = options->selection.bases,
         .progress = isatty(STDERR_FILENO) ? stderr : NULL,
     };
-    analysis->profile = profile_load(operands, operand_count, &load, analysis->diagnostics);
-    if (!analysis->profile)
-        return false;
+    analysis->profile = profile_load(operands, operand_count, &load, diagnostics);
+    return analysis->profile != NULL;
+}
 
+/* A spec may name an inlined function whether or not those are frames. */
+static bool aggregate(struct analysis *analysis, struct needs needs, const struct options *options,
+                      const struct policy *policy, struct diagnostics *diagnostics)
+{
+    struct code_options code = options->code;
+    struct model_options model = options->model;
+
+    model.selection = analysis->selection = selection_describe(&options->selection);
+    model.inlined = options->frames ? strcmp(options->frames, "inlined") == 0 : needs.inlined;
+    model.lines = needs.lines;
+    model.specs_may_miss = needs.specs_may_miss;
+    code.inlined = model.inlined || model.focus.count || model.hide.count;
+    analysis->code = code_create(analysis->profile, analysis->images, policy, &code);
+    analysis->model = model_create(analysis->code, &model, diagnostics);
+    return analysis->model != NULL;
+}
+
+static bool analyse(struct analysis *analysis, struct needs needs, struct options *options,
+                    const struct gprof_support *gprof, struct diagnostics *diagnostics)
+{
     /* GNU gprof cannot read our profiles, so it has no faults to reproduce on them. */
-    if (!is_all_classic(analysis->profile))
-        analysis->policy = &mended_policy;
-    options->images.dotted_entries = analysis->policy->dotted_entries;
-    options->images.skip_external_weak = analysis->policy->skips_external_weak;
-    analysis->images = image_set_create(analysis->profile, &options->images, analysis->diagnostics);
-    return analysis->images && (!analysis->policy->needs_symtab || check_symtab(analysis));
+    bool as_gnu = options->compat && is_all_classic(analysis->profile);
+    const struct policy *policy = as_gnu ? gprof->policy : &mended_policy;
+
+    if (as_gnu)
+        gprof->adjust_options(options);
+    options_finish(options, policy);
+    analysis->images = image_set_create(analysis->profile, &options->images, diagnostics);
+    if (!analysis->images ||
+        (as_gnu && !gprof->check_images(analysis->profile, analysis->images, diagnostics)))
+        return false;
+    if (!needs.only_profile)
+        warn_of_lost_calls(analysis->images, analysis->profile, diagnostics);
+    return profile_select(analysis->profile, &options->selection, diagnostics) &&
+           (needs.only_profile || aggregate(analysis, needs, options, policy, diagnostics));
 }
 
-void analysis_build_graph(struct analysis *analysis)
+struct analysis *analysis_create(char *const *operands, size_t operand_count, struct needs needs,
+                                 struct options *options, const struct gprof_support *gprof,
+                                 struct diagnostics *diagnostics)
 {
-    analysis->graph = graph_build(analysis->profile, analysis->images, analysis->policy,
-                                  &analysis->options->graph, analysis->diagnostics);
-    graph_warn_of_uncounted_images(analysis->graph, analysis->diagnostics);
-}
+    struct analysis *analysis = XCNEW(struct analysis);
 
-void analysis_drop_arcs(struct analysis *analysis)
-{
-    if (analysis->options->text.reports_on & REPORT_SUM)
-        return;
-    free(analysis->profile->arcs);
-    analysis->profile->arcs = NULL;
-    analysis->profile->arc_count = 0;
+    if (load(analysis, operands, operand_count, needs, options, gprof, diagnostics) &&
+        analyse(analysis, needs, options, gprof, diagnostics))
+        return analysis;
+    analysis_free(analysis);
+    return NULL;
 }
 
 static bool is_file(const char *path, const struct stat *file)
@@ -83,7 +95,8 @@ static bool is_file(const char *path, const struct stat *file)
            other.st_ino == file->st_ino;
 }
 
-bool analysis_spares(const struct analysis *analysis, const char *path, bool may_replace_profile)
+bool analysis_spares(const struct analysis *analysis, const char *path, bool may_replace_profile,
+                     struct diagnostics *diagnostics)
 {
     const struct profile *profile = analysis->profile;
     struct stat file;
@@ -95,15 +108,18 @@ bool analysis_spares(const struct analysis *analysis, const char *path, bool may
         read |= is_file(profile->sources[i].path, &file);
     for (size_t i = 0; i < profile->image_count; i++)
         read |= is_file(profile->images[i].path, &file) || is_file(profile->images[i].given, &file);
-    return !read || fail(analysis->diagnostics,
-                         "%s: this is one of the inputs; give --output another name", path);
+    return !read ||
+           fail(diagnostics, "%s: this is one of the inputs; give --output another name", path);
 }
 
 void analysis_free(struct analysis *analysis)
 {
-    graph_free(analysis->graph);
-    if (analysis->images)
-        image_set_free(analysis->images);
-    if (analysis->profile)
-        profile_free(analysis->profile);
+    if (!analysis)
+        return;
+    model_free(analysis->model);
+    code_free(analysis->code);
+    image_set_free(analysis->images);
+    profile_free(analysis->profile);
+    free(analysis->selection);
+    free(analysis);
 }

@@ -1,38 +1,36 @@
-/* The pipeline that every command runs: profiles, then images, then the graph. */
+/* The pipeline that every command runs: the profile, its images, the code, the model. */
 #ifndef REPORT_CLI_ANALYSIS_H
 #define REPORT_CLI_ANALYSIS_H
 
 #include "report/cli/cli.h"
-#include "report/cli/options.h"
 
-struct analysis {
-    struct options *options;
-    const struct gprof_support *gprof;
-    struct diagnostics *diagnostics;
-    bool keep_samples;
-    bool profiles_only;
-
-    /* Set by analysis_load. */
-    enum classic_format classic_format;
-    const struct policy *policy;
-    struct profile *profile;
-    struct image_set *images;
-
-    struct graph *graph; /* set by analysis_build_graph */
+/* What an output asks of the pipeline. */
+struct needs {
+    unsigned detail;     /* of enum profile_detail */
+    bool inlined;        /* the default of --frames */
+    bool lines;          /* it groups by line */
+    bool only_profile;   /* it makes no use of the code or the model, which stay NULL */
+    bool no_executable;  /* every operand is a profile */
+    bool specs_may_miss; /* as in struct model_options */
 };
 
-bool analysis_load(struct analysis *analysis, char *const *operands, size_t operand_count);
+struct analysis {
+    enum classic_format classic_format;
+    struct profile *profile;
+    struct image_set *images;
+    struct code *code;
+    struct model *model;
+    char *selection; /* in words */
+};
 
-/* The options must be finished. */
-void analysis_build_graph(struct analysis *analysis);
-
-/* Frees the profile's arcs, which a large graph's report would otherwise carry twice. They stay
- * if -s is to write them. */
-void analysis_drop_arcs(struct analysis *analysis);
+/* Settles the options that depend on the profile. Returns NULL after a failure. */
+struct analysis *analysis_create(char *const *operands, size_t operand_count, struct needs needs,
+                                 struct options *options, const struct gprof_support *gprof,
+                                 struct diagnostics *diagnostics);
+void analysis_free(struct analysis *analysis);
 
 /* Fails if the path is one of the files that were read. Profiles may be exempt. */
-bool analysis_spares(const struct analysis *analysis, const char *path, bool may_replace_profile);
-
-void analysis_free(struct analysis *analysis);
+bool analysis_spares(const struct analysis *analysis, const char *path, bool may_replace_profile,
+                     struct diagnostics *diagnostics);
 
 #endif

@@ -2,20 +2,24 @@
 #ifndef REPORT_CLI_CLI_H
 #define REPORT_CLI_CLI_H
 
-#include "report/graph/graph.h"
-#include "report/load/load.h"
+#include "report/cli/options.h"
 
-/* What main lends from compat/gprof/; classic.h describes each function. */
+/* What main lends from compat/gprof/, whose headers describe each function. */
 struct gprof_support {
     const struct policy *policy;
+    void (*adjust_options)(struct options *options);
+    bool (*check_images)(const struct profile *profile, struct image_set *images,
+                         struct diagnostics *diagnostics);
     classic_reader *read;
     bool (*parse_format)(const char *name, enum classic_format *format,
                          struct diagnostics *diagnostics);
+    bool (*write_listing)(FILE *out, const struct model *model,
+                          const struct listing_options *options, struct diagnostics *diagnostics);
     bool (*write_image)(FILE *out, const struct profile *profile, struct image_set *images,
                         const char *name, enum classic_format format,
                         struct diagnostics *diagnostics);
     bool (*write_sum)(const struct profile *profile, struct image_set *images,
-                      const struct graph *by_function, enum classic_format format,
+                      const struct model *model, enum classic_format format,
                       struct diagnostics *diagnostics);
 };
 

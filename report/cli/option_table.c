@@ -93,27 +93,59 @@ static bool add_spec(const struct option_use *use)
     return has_value(use) && add_word(use);
 }
 
+static bool add_number(const struct option_use *use)
+{
+    return (*use->argument && !use->argument[strspn(use->argument, "0123456789")] &&
+            add_word(use)) ||
+           fail(use->diagnostics,
+                "--%s: '%s' is not a whole number; repeat the option to give several",
+                use->row->name, use->argument);
+}
+
+static bool set_seconds(const struct option_use *use)
+{
+    char *end;
+    double seconds = strtod(use->argument, &end);
+
+    return (end != use->argument && !end[*end == 's'] && isfinite(seconds) && seconds >= 0 &&
+            set_text(use)) ||
+           fail(use->diagnostics, "--%s: '%s' is not a number of seconds such as 10 or 2.5",
+                use->row->name, use->argument);
+}
+
+static bool set_measure(const struct option_use *use)
+{
+    return (*(const struct measure **)use->field = measure_find(use->argument, use->diagnostics));
+}
+
+static bool set_frames(const struct option_use *use)
+{
+    if (strcmp(use->argument, "inlined") != 0 && strcmp(use->argument, "real") != 0)
+        return fail(use->diagnostics, "--frames is inlined or real, not '%s'", use->argument);
+    return set_text(use);
+}
+
 static bool switch_on(const struct option_use *use)
 {
-    use->options->text.reports_on |= use->row->report;
+    use->options->listing.reports_on |= use->row->report;
     return true;
 }
 
 static bool include(const struct option_use *use)
 {
     if (use->argument)
-        word_list_add(&((struct filter *)use->field)->include, use->argument);
+        word_list_add(&((struct spec_lists *)use->field)->include, use->argument);
     return switch_on(use);
 }
 
 static bool exclude(const struct option_use *use)
 {
     if (use->argument) {
-        word_list_add(&((struct filter *)use->field)->exclude, use->argument);
+        word_list_add(&((struct spec_lists *)use->field)->exclude, use->argument);
         return switch_on(use);
     }
-    use->options->text.reports_on &= ~use->row->report;
-    use->options->text.reports_off |= use->row->report;
+    use->options->listing.reports_on &= ~use->row->report;
+    use->options->listing.reports_off |= use->row->report;
     return true;
 }
 
@@ -125,17 +157,18 @@ static bool set_object_map(const struct option_use *use)
 /* The same symspec for the call graph and for the flow of time. */
 static bool include_with_time(const struct option_use *use)
 {
-    word_list_add(&use->options->text.time.include, use->argument);
+    word_list_add(&use->options->listing.time.include, use->argument);
     return add_word(use);
 }
 
 static bool exclude_with_time(const struct option_use *use)
 {
-    word_list_add(&use->options->text.time.exclude, use->argument);
+    word_list_add(&use->options->listing.time.exclude, use->argument);
     return add_word(use);
 }
 
 #define AT(member) .field = offsetof(struct options, member)
+#define RECENT .recent = true
 #define HEADING(text) .help = (text)
 
 static const char own_heading[] = "Formats and views";
@@ -144,66 +177,66 @@ static const char own_heading[] = "Formats and views";
 const struct option_row option_rows[] = {
     {HEADING("Reports (by default the flat profile and the call graph)")},
     {'p', "flat-profile", "[SPEC]", "flat profile, of SPEC only",
-     include, AT(text.flat), REPORT_FLAT},
+     include, AT(listing.flat), REPORT_FLAT},
     {'P', "no-flat-profile", "[SPEC]", "no flat profile, or one without SPEC",
-     exclude, AT(text.flat), REPORT_FLAT},
+     exclude, AT(listing.flat), REPORT_FLAT},
     {'q', "graph", "[SPEC]", "call graph, of SPEC and its callees only",
      include, AT(graph_or_arcs), REPORT_GRAPH},
     {'Q', "no-graph", "[SPEC]", "no call graph, or one without SPEC",
      exclude, AT(graph_or_arcs), REPORT_GRAPH},
     {'B', NULL, NULL, "the same as -q", switch_on, .report = REPORT_GRAPH},
     {'A', "annotated-source", "[SPEC]", "source with call counts, of SPEC only",
-     include, AT(text.source), REPORT_SOURCE},
+     include, AT(listing.source), REPORT_SOURCE},
     {'J', "no-annotated-source", "[SPEC]", "no source, or source without SPEC",
-     exclude, AT(text.source), REPORT_SOURCE},
+     exclude, AT(listing.source), REPORT_SOURCE},
     {'C', "exec-counts", "[SPEC]", "list of call counts, of SPEC only",
-     include, AT(text.counts), REPORT_COUNTS},
+     include, AT(listing.counts), REPORT_COUNTS},
     {'Z', "no-exec-counts", "[SPEC]", "no such list, or one without SPEC",
-     exclude, AT(text.counts), REPORT_COUNTS},
+     exclude, AT(listing.counts), REPORT_COUNTS},
     {'r', "function-ordering", NULL, "suggest a link order for functions",
      switch_on, .report = REPORT_FUNCTION_ORDER},
     {'R', "file-ordering", "MAP", "the same for objects; MAP is from nm -o",
-     set_object_map, AT(text.object_map), REPORT_FILE_ORDER},
+     set_object_map, AT(listing.object_map), REPORT_FILE_ORDER},
     {'i', "file-info", NULL, "count each profile's records", switch_on, .report = REPORT_FILE_INFO},
     {'s', "sum", NULL, "merge the profiles into ./gmon.sum", switch_on, .report = REPORT_SUM},
 
     {HEADING("Analysis")},
-    {'l', "line", NULL, "a row for each source line", set_flag, AT(text.by_line)},
+    {'l', "line", NULL, "a row for each source line", set_flag, AT(listing.by_line)},
     {'z', "display-unused-functions", NULL, "also list what has no calls and no time",
-     set_flag, AT(text.unused)},
-    {'a', "no-static", NULL, "leave static functions unnamed", set_flag, AT(graph.spans.no_static)},
+     set_flag, AT(listing.unused)},
+    {'a', "no-static", NULL, "leave static functions unnamed", set_flag, AT(code.spans.no_static)},
     {'D', "ignore-non-functions", NULL, "ignore local labels",
-     set_flag, AT(graph.spans.functions_only)},
+     set_flag, AT(code.spans.functions_only)},
     {'c', "static-call-graph", NULL, "add the calls found in the code",
-     set_flag, AT(graph.static_calls)},
-    {'k', NULL, "FROM/TO", "delete the arcs between two SPECs", add_word, AT(graph.arcs.exclude)},
-    {'n', "time", "SPEC", "count only the time under SPEC", add_word, AT(text.time.include)},
-    {'N', "no-time", "SPEC", "give SPEC's time to no caller", add_word, AT(text.time.exclude)},
+     set_flag, AT(model.static_calls)},
+    {'k', NULL, "FROM/TO", "delete the arcs between two SPECs", add_word, AT(model.arcs.exclude)},
+    {'n', "time", "SPEC", "count only the time under SPEC", add_word, AT(listing.time.include)},
+    {'N', "no-time", "SPEC", "give SPEC's time to no caller", add_word, AT(listing.time.exclude)},
     {'f', NULL, "SPEC", "graph entries for SPEC and its callees",
-     add_word, AT(text.graph.include)},
-    {'F', NULL, "SPEC", "-f and -n", include_with_time, AT(text.graph.include)},
-    {'e', NULL, "SPEC", "no graph entry for SPEC", add_word, AT(text.graph.exclude)},
-    {'E', NULL, "SPEC", "-e and -N", exclude_with_time, AT(text.graph.exclude)},
+     add_word, AT(listing.graph.include)},
+    {'F', NULL, "SPEC", "-f and -n", include_with_time, AT(listing.graph.include)},
+    {'e', NULL, "SPEC", "no graph entry for SPEC", add_word, AT(listing.graph.exclude)},
+    {'E', NULL, "SPEC", "-e and -N", exclude_with_time, AT(listing.graph.exclude)},
 
     {HEADING("Layout")},
-    {'b', "brief", NULL, "leave out the explanations", set_flag, AT(text.brief)},
-    {'T', "traditional", NULL, "BSD's layout", set_flag, AT(text.traditional)},
-    {'w', "width", "N", "width of the index (80)", set_width, AT(text.width)},
-    {'L', "print-path", NULL, "source files by full path", set_flag, AT(text.full_paths)},
+    {'b', "brief", NULL, "leave out the explanations", set_flag, AT(listing.brief)},
+    {'T', "traditional", NULL, "BSD's layout", set_flag, AT(listing.traditional)},
+    {'w', "width", "N", "width of the index (80)", set_width, AT(listing.width)},
+    {'L', "print-path", NULL, "source files by full path", set_flag, AT(listing.full_paths)},
     {0, "inline-file-names", NULL, "add (file:line) to names",
-     set_flag, AT(text.inline_file_names)},
-    {0, "demangle", "[STYLE]", "demangle names (the default)", set_demangling, AT(graph.names)},
-    {0, "no-demangle", NULL, "names as the linker has them", set_flag, AT(graph.names.mangled)},
+     set_flag, AT(listing.inline_file_names)},
+    {0, "demangle", "[STYLE]", "demangle names (the default)", set_demangling, AT(code.names)},
+    {0, "no-demangle", NULL, "names as the linker has them", set_flag, AT(code.names.mangled)},
 
     {HEADING("Annotated source")},
     {'I', "directory-path", "DIRS", "where to look for sources, with colons",
-     add_word, AT(text.source_folders)},
+     add_word, AT(listing.source_folders)},
     {'x', "all-lines", NULL, "with -l, a count on every line of code",
-     set_flag, AT(text.all_lines)},
-    {'m', "min-count", "N", "mark counts below N with ##### (1)", set_number, AT(text.min_count)},
-    {'t', "table-length", "N", "list the N busiest lines (10)", set_number, AT(text.table_length)},
+     set_flag, AT(listing.all_lines)},
+    {'m', "min-count", "N", "mark counts below N with ##### (1)", set_number, AT(listing.min_count)},
+    {'t', "table-length", "N", "list the N busiest lines (10)", set_number, AT(listing.table_length)},
     {'y', "separate-files", NULL, "write each file to ./NAME-ann",
-     set_flag, AT(text.separate_files)},
+     set_flag, AT(listing.separate_files)},
 
     {HEADING("Other options of gprof")},
     {'O', "file-format", "NAME", "classic files: auto, magic, bsd, 4.4bsd",
@@ -218,13 +251,28 @@ const struct option_row option_rows[] = {
     {0, "format", "NAME", "text, json, html, folded, callgrind,\npprof, dot, profile, gmon",
      set_text, AT(format)},
     {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, line", set_text, AT(view)},
-    {0, "focus", "SPEC", "only the stacks that pass through SPEC", add_spec, AT(focus)},
-    {0, "hide", "SPEC", "give SPEC's time to its callers", add_spec, AT(hide)},
-    {0, "short-names", NULL, "shorten C++ names", set_flag, AT(short_names)},
+    {0, "frames", "KIND", "inlined or real: whether inlined\nfunctions are frames",
+     set_frames, AT(frames), RECENT},
+    {0, "short-names", NULL, "shorten C++ names", set_flag, AT(code.names.shortened)},
     {0, "output", "FILE", "write here, not to standard output", set_text, AT(output)},
     {0, "image", "NAME", "the image that --format=gmon writes", set_text, AT(image)},
     {0, "compat", NULL, "GNU gprof's exact output, faults and all", set_flag, AT(compat)},
     {0, "fail-above", "PERCENT", "diff: exit with 2 if this much slower", set_threshold, AT(diff)},
+
+    {HEADING("Filters, for every output")},
+    {0, "measure", "NAME", "the times: cpu, kernel, wait, elapsed",
+     set_measure, AT(model.measure), RECENT},
+    {0, "focus", "SPEC", "only the stacks that pass through SPEC", add_spec, AT(model.focus)},
+    {0, "hide", "SPEC", "give SPEC's time to its callers", add_spec, AT(model.hide)},
+    {0, "thread", "NAME", "only the threads of this name or ID",
+     add_spec, AT(selection.threads), RECENT},
+    {0, "pid", "N", "only this process", add_number, AT(selection.pids), RECENT},
+    {0, "rank", "N", "only this rank", add_number, AT(selection.ranks), RECENT},
+    {0, "from", "SECONDS", "only from this time in the run",
+     set_seconds, AT(selection.from), RECENT},
+    {0, "to", "SECONDS", "only up to this time in the run", set_seconds, AT(selection.to), RECENT},
+    {0, "base", "PROFILE", "take off this earlier profile of the\nsame processes",
+     add_spec, AT(selection.bases), RECENT},
 
     {HEADING("Profiles from another machine")},
     {0, "sysroot", "DIR", "the root of its files", set_text, AT(images.sysroot)},
@@ -235,11 +283,10 @@ const struct option_row option_rows[] = {
 
 const size_t option_row_count = ARRAY_SIZE(option_rows);
 
-size_t gnu_option_row_count(void)
+unsigned option_age(size_t row)
 {
-    size_t count = 0;
-
-    while (option_rows[count].help != own_heading)
-        count++;
-    return count;
+    for (size_t i = 0; i <= row; i++)
+        if (option_rows[i].help == own_heading)
+            return !option_rows[row].recent;
+    return 2;
 }

@@ -3,9 +3,8 @@
 
 #include "report/base/array.h"
 #include "report/cli/option_table.h"
-#include "report/graph/policy.h"
-#include "report/graph/symspec.h"
-#include "report/slice/short_names.h"
+#include "report/code/policy.h"
+#include "report/code/symspec.h"
 
 #include <getopt.h>
 
@@ -25,26 +24,25 @@ static int argument_kind(const struct option_row *row)
     return *row->argument == '[' ? optional_argument : required_argument;
 }
 
-static size_t rows_starting_with(const char *prefix, size_t length, size_t first, size_t end)
+static size_t rows_starting_with(const char *prefix, size_t length, unsigned least_age)
 {
     size_t count = 0;
 
-    for (size_t i = first; i < end; i++)
-        count += option_rows[i].name && strncmp(option_rows[i].name, prefix, length) == 0;
+    for (size_t i = 0; i < option_row_count; i++)
+        count += option_rows[i].name && strncmp(option_rows[i].name, prefix, length) == 0 &&
+                 option_age(i) >= least_age;
     return count;
 }
 
-/* Where one of our options would make an abbreviation of GNU's ambiguous, that abbreviation is
- * listed as a name of its own. */
+/* Where a later option would make the abbreviation of an earlier one ambiguous, that abbreviation
+ * is listed as a name of its own. */
 static void add_names(struct getopt_tables *tables, size_t index)
 {
     const struct option_row *row = &option_rows[index];
-    size_t gnu_count = gnu_option_row_count();
 
     for (size_t length = strlen(row->name); length > 0; length--)
-        if (!row->name[length] ||
-            (index < gnu_count && rows_starting_with(row->name, length, 0, gnu_count) == 1 &&
-             rows_starting_with(row->name, length, gnu_count, option_row_count)))
+        if (!row->name[length] || (rows_starting_with(row->name, length, option_age(index)) == 1 &&
+                                   rows_starting_with(row->name, length, 0) > 1))
             *ARRAY_PUSH(tables->names, tables->name_count, tables->name_capacity) =
                 (struct option){xstrndup(row->name, length), argument_kind(row), NULL,
                                 FIRST_LONG_CODE + (int)index};
@@ -96,9 +94,16 @@ static bool refuse_option(int code, const char *word, struct diagnostics *diagno
     if (optopt)
         return fail(diagnostics, "invalid option '-%c'; see --help for usage", optopt);
 
-    bool ambiguous = rows_starting_with(word + 2, strcspn(word + 2, "="), 0, option_row_count) > 1;
+    bool ambiguous = rows_starting_with(word + 2, strcspn(word + 2, "="), 0) > 1;
     return fail(diagnostics, "%s option '%s'; see --help for usage",
                 ambiguous ? "ambiguous" : "unrecognized", word);
+}
+
+static bool check_window(const struct selection *selection, struct diagnostics *diagnostics)
+{
+    return !selection->to || strtod(selection->from ?: "0", NULL) < strtod(selection->to, NULL) ||
+           fail(diagnostics, "--to=%s leaves no time: it must be later than %s", selection->to,
+                selection->from ? "--from" : "the start");
 }
 
 bool options_parse(struct options *options, char **words, struct diagnostics *diagnostics)
@@ -107,7 +112,8 @@ bool options_parse(struct options *options, char **words, struct diagnostics *di
     int count = countargv(words), code;
     bool good = true;
 
-    *options = (struct options){.text = {.width = 80, .min_count = 1, .table_length = 10}};
+    *options = (struct options){.listing = {.width = 80, .min_count = 1, .table_length = 10},
+                                .model.measure = &measures[MEASURE_CPU]};
     optind = 0;
     while (good && (code = getopt_long(count, words, tables.letters, tables.names, NULL)) != -1) {
         const struct option_row *row = row_of(code);
@@ -117,78 +123,83 @@ bool options_parse(struct options *options, char **words, struct diagnostics *di
                    : refuse_option(code, words[optind - 1], diagnostics);
     }
     free_tables(&tables);
+    if (getenv("GPROF_PATH"))
+        word_list_add(&options->listing.source_folders, getenv("GPROF_PATH"));
     options->operands = words + optind;
     options->operand_count = (size_t)(count - optind);
-    return good;
+    return good && check_window(&options->selection, diagnostics);
 }
 
-static bool is_set(const struct filter *filter)
+static bool is_set(const struct spec_lists *specs)
 {
-    return filter->include.count || filter->exclude.count;
+    return specs->include.count || specs->exclude.count;
 }
 
 static bool names_functions(const struct word_list *specs)
 {
     for (size_t i = 0; i < specs->count; i++)
-        if (!symspec_arc_slash(specs->words[i], &mended_policy))
+        if (!symspec_arc_slash(specs->words[i]))
             return true;
     return false;
 }
 
-void options_drop_text_only(struct options *options, struct diagnostics *diagnostics)
+void options_drop_listing(struct options *options, struct diagnostics *diagnostics)
 {
-    struct text_options *text = &options->text;
+    struct listing_options *listing = &options->listing;
 
-    if (text->by_line)
+    if (listing->by_line)
         warning(diagnostics, "-l applies only to gprof's reports; see --view=line");
-    if (is_set(&text->flat) || is_set(&text->graph) || is_set(&text->time) ||
+    if (is_set(&listing->flat) || is_set(&listing->graph) || is_set(&listing->time) ||
         names_functions(&options->graph_or_arcs.include) ||
         names_functions(&options->graph_or_arcs.exclude) ||
-        text->reports_on & ~(unsigned)(REPORT_FLAT | REPORT_GRAPH | REPORT_SUM))
+        listing->reports_on & ~(unsigned)(REPORT_FLAT | REPORT_GRAPH | REPORT_SUM))
         warning(diagnostics, "the options that choose gprof's reports and their functions have no "
                              "effect here; see --focus and --hide");
-    text->by_line = false;
-    text->reports_on &= REPORT_SUM;
+    listing->by_line = false;
+    listing->reports_on &= REPORT_SUM;
 }
 
-static void sort_specs(const struct word_list *specs, const struct policy *policy,
+static void sort_specs(struct word_list *specs, const struct policy *policy,
                        struct word_list *functions, struct word_list *arcs)
 {
     for (size_t i = 0; i < specs->count; i++)
-        word_list_add(symspec_arc_slash(specs->words[i], policy) ? arcs : functions,
-                      specs->words[i]);
+        word_list_add(policy->arc_slash(specs->words[i]) ? arcs : functions, specs->words[i]);
+    specs->count = 0;
 }
 
 void options_finish(struct options *options, const struct policy *policy)
 {
-    struct text_options *text = &options->text;
-    struct graph_options *graph = &options->graph;
-    const char *source_path = getenv("GPROF_PATH");
+    const unsigned of_unused = REPORT_SOURCE | REPORT_FUNCTION_ORDER | REPORT_FILE_ORDER;
+    struct listing_options *listing = &options->listing;
+    struct spec_lists *specs = &options->graph_or_arcs, *arcs = &options->model.arcs;
 
-    sort_specs(&options->graph_or_arcs.include, policy, &text->graph.include, &graph->arcs.include);
-    sort_specs(&options->graph_or_arcs.exclude, policy, &text->graph.exclude, &graph->arcs.exclude);
-    if (source_path)
-        word_list_add(&text->source_folders, source_path);
-    text->sysroot = options->images.sysroot;
-    text->by_line |= policy->sums_by_line && text->reports_on & REPORT_SUM;
-    graph->spans.by_line = text->by_line;
-    graph->unused_too = graph->static_calls || text_needs_unused(text);
-    graph->names.mangled |= text->traditional;
-    graph->names.shorten = options->short_names ? shorten_names : NULL;
+    sort_specs(&specs->include, policy, &listing->graph.include, &arcs->include);
+    sort_specs(&specs->exclude, policy, &listing->graph.exclude, &arcs->exclude);
+    listing->sysroot = options->images.sysroot;
+    listing->compat = options->compat;
+    options->code.spans.by_line = listing->by_line;
+    options->code.unused_too |=
+        options->model.static_calls || listing->unused || listing->reports_on & of_unused;
+    options->code.names.mangled |= listing->traditional;
 }
 
 void options_free(struct options *options)
 {
-    struct text_options *text = &options->text;
-    struct filter *filters[] = {
-        &text->flat,          &text->graph,           &text->time, &text->counts, &text->source,
-        &options->graph.arcs, &options->graph_or_arcs};
+    struct listing_options *listing = &options->listing;
+    struct selection *selection = &options->selection;
+    const struct spec_lists *pairs[] = {
+        &listing->flat,   &listing->graph,      &listing->time,         &listing->counts,
+        &listing->source, &options->model.arcs, &options->graph_or_arcs};
+    const struct word_list *lists[] = {
+        &listing->source_folders, &options->model.focus, &options->model.hide, &selection->pids,
+        &selection->ranks,        &selection->threads,   &selection->bases};
 
-    for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
-        filter_free(filters[i]);
-    free(text->source_folders.words);
-    free(options->focus.words);
-    free(options->hide.words);
+    for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+        free(pairs[i]->include.words);
+        free(pairs[i]->exclude.words);
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        free(lists[i]->words);
 }
 
 /* Returns how many columns it took. */

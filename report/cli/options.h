@@ -2,22 +2,24 @@
 #ifndef REPORT_CLI_OPTIONS_H
 #define REPORT_CLI_OPTIONS_H
 
+#include "report/cli/listing_options.h"
 #include "report/diff/diff.h"
-#include "report/graph/build.h"
-#include "report/text/text.h"
+#include "report/load/load.h"
+#include "report/profile/selection.h"
 
 /* Every string points into the words that were parsed. */
 struct options {
     char **operands;
     size_t operand_count;
-    struct text_options text;
-    struct graph_options graph;
+    struct listing_options listing;
+    struct selection selection;
+    struct code_options code;
+    struct model_options model;
     struct image_options images;
     struct diff_options diff;
-    struct filter graph_or_arcs; /* of -q and -Q: which it is depends on the policy */
-    struct word_list focus, hide;
-    const char *format, *view, *output, *image, *classic_format;
-    bool compat, short_names, help, version;
+    struct spec_lists graph_or_arcs; /* of -q and -Q: which it is depends on the policy */
+    const char *format, *view, *frames, *output, *image, *classic_format;
+    bool compat, help, version;
 };
 
 /* `words[0]` is the program or the subcommand. The caller frees the options, also after a failure.
@@ -25,9 +27,10 @@ struct options {
 bool options_parse(struct options *options, char **words, struct diagnostics *diagnostics);
 
 /* For any output but gprof's reports: warns of the options that it cannot obey. */
-void options_drop_text_only(struct options *options, struct diagnostics *diagnostics);
+void options_drop_listing(struct options *options, struct diagnostics *diagnostics);
 
-/* Settles what depends on the policy, and copies what two stages both need. */
+/* Settles what depends on the policy, and copies what two stages both need. A second call
+ * changes nothing. */
 void options_finish(struct options *options, const struct policy *policy);
 
 void options_free(struct options *options);

@@ -1,10 +1,7 @@
 /* The main command: checks that the options fit together, and hands the result to one writer. */
-#include "report/base/array.h"
 #include "report/base/output.h"
 #include "report/cli/commands.h"
 #include "report/export/export.h"
-#include "report/graph/notes.h"
-#include "report/graph/policy.h"
 #include "report/html/html.h"
 #include "report/json/json.h"
 #include "report/save/save.h"
@@ -12,75 +9,33 @@
 
 #include <unistd.h>
 
-/* Has one of the two writers. */
-struct format {
-    const char *name;
-    bool (*write)(FILE *out, struct analysis *analysis);
-    bool (*write_slice)(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-    bool binary, needs_samples;
+enum writer {
+    WRITER_OF_MODEL,
+    WRITER_LISTING,
+    WRITER_VIEW,
+    WRITER_PROFILE,
+    WRITER_GMON,
 };
 
-static bool write_text(FILE *out, struct analysis *analysis)
-{
-    struct options *options = analysis->options;
-
-    /* Scripts written for gprof expect its first line first. */
-    options->text.summary = analysis->profile->process_count && !options->compat;
-    analysis_build_graph(analysis);
-    analysis_drop_arcs(analysis);
-    return text_write(out, analysis->graph, &options->text, analysis->diagnostics);
-}
-
-static bool write_json(FILE *out, struct analysis *analysis)
-{
-    analysis_build_graph(analysis);
-    analysis_drop_arcs(analysis);
-    graph_add_totals(analysis->graph);
-    graph_note_losses(analysis->graph, analysis->diagnostics);
-    json_write(out, analysis->graph);
-    return true;
-}
-
-static bool write_profile(FILE *out, struct analysis *analysis)
-{
-    return profile_save(out, analysis->profile, analysis->images, analysis->diagnostics);
-}
-
-static bool write_gmon(FILE *out, struct analysis *analysis)
-{
-    return analysis->gprof->write_image(out, analysis->profile, analysis->images,
-                                        analysis->options->image, analysis->classic_format,
-                                        analysis->diagnostics);
-}
-
-static bool write_sliced(FILE *out, struct analysis *analysis, const struct format *format)
-{
-    const struct options *options = analysis->options;
-    const struct slice_options specs = {options->focus.words, options->hide.words,
-                                        options->focus.count, options->hide.count};
-
-    analysis_build_graph(analysis);
-    graph_add_totals(analysis->graph);
-    graph_note_losses(analysis->graph, analysis->diagnostics);
-
-    struct slice *slice = slice_create(analysis->graph, &specs, analysis->diagnostics);
-    if (!slice)
-        return false;
-    bool written = format->write_slice(out, slice, analysis->diagnostics);
-    slice_free(slice);
-    return written;
-}
+struct format {
+    const char *name;
+    bool (*write)(FILE *out, const struct model *model, struct diagnostics *diagnostics);
+    struct needs needs;
+    enum writer writer;
+    bool binary;
+    const struct view *view;
+};
 
 static const struct format formats[] = {
-    {"text", .write = write_text},
-    {"json", .write = write_json},
-    {"html", .write_slice = html_write},
-    {"folded", .write_slice = export_folded},
-    {"callgrind", .write_slice = export_callgrind},
-    {"pprof", .write_slice = export_pprof, .binary = true},
-    {"dot", .write_slice = export_dot},
-    {"profile", .write = write_profile, .binary = true, .needs_samples = true},
-    {"gmon", .write = write_gmon, .binary = true},
+    {"text", .writer = WRITER_LISTING},
+    {"json", .write = json_write},
+    {"html", .write = html_write, .needs = {.inlined = true}},
+    {"folded", .write = export_folded},
+    {"callgrind", .write = export_callgrind, .needs = {.lines = true}},
+    {"pprof", .write = export_pprof, .needs = {.inlined = true}, .binary = true},
+    {"dot", .write = export_dot},
+    {"profile", .needs = {DETAIL_ALL, .only_profile = true}, WRITER_PROFILE, .binary = true},
+    {"gmon", .needs = {.only_profile = true}, WRITER_GMON, .binary = true},
 };
 
 static bool find_format(const char *name, struct format *format, struct diagnostics *diagnostics)
@@ -98,92 +53,118 @@ static bool find_format(const char *name, struct format *format, struct diagnost
     return format->name != NULL;
 }
 
-/* A view is text that is not gprof's; focusing or hiding asks for one. */
+/* Focusing or hiding asks for the tree, unless one of gprof's reports is named. */
 static bool choose_format(const struct options *options, struct format *format,
                           struct diagnostics *diagnostics)
 {
-    bool sliced = options->focus.count || options->hide.count;
+    const char *view = options->view;
 
     if (!find_format(options->format ?: "text", format, diagnostics))
         return false;
-    if (format->write == write_text && (options->view || sliced)) {
-        const struct view *view = view_find(options->view ?: "tree", diagnostics);
-
-        if (view)
-            *format = (struct format){"text", NULL, view->write, false, view->needs_samples};
-        return view != NULL;
+    if (!view && format->writer == WRITER_LISTING && !options->listing.reports_on &&
+        !options->listing.reports_off && (options->model.focus.count || options->model.hide.count))
+        view = "tree";
+    if (!view) {
+        format->needs.detail |= format->write == json_write ? json_detail(&options->model) : 0;
+        return true;
     }
-    if (options->view)
-        return fail(diagnostics, "--view is text, and does not go with --format=%s", format->name);
-    return !sliced || format->write_slice ||
-           fail(diagnostics, "--focus and --hide do not go with --format=%s", format->name);
+    if (format->writer != WRITER_LISTING && format->write != json_write)
+        return fail(diagnostics, "--view is text or JSON, and does not go with --format=%s",
+                    format->name);
+    format->writer = WRITER_VIEW;
+    format->view = view_find(view, diagnostics);
+    if (format->view)
+        format->needs =
+            (struct needs){format->view->detail, .inlined = true, .lines = format->view->lines};
+    return format->view != NULL;
+}
+
+/* A file of samples and calls cannot say that the two are of different parts of the run. */
+static bool check_whole_processes(const struct options *options, const char *what,
+                                  const char *format, struct diagnostics *diagnostics)
+{
+    if (options->model.focus.count || options->model.hide.count)
+        return fail(diagnostics, "--focus and --hide do not go with %s%s", what, format);
+    return !(selection_splits_processes(&options->selection) || options->frames ||
+             options->model.measure != &measures[MEASURE_CPU]) ||
+           fail(diagnostics,
+                "%s%s keeps whole processes: of the filters it takes only --pid and --rank", what,
+                format);
 }
 
 static bool check_options(struct options *options, const struct format *format,
                           struct diagnostics *diagnostics)
 {
     const unsigned orders = REPORT_FUNCTION_ORDER | REPORT_FILE_ORDER;
-    struct text_options *text = &options->text;
+    unsigned reports = options->listing.reports_on;
 
-    if ((text->reports_on & orders) == orders)
+    if ((reports & orders) == orders)
         return fail(diagnostics,
                     "only one of --function-ordering and --file-ordering may be given");
     if (options->diff.has_threshold)
         return fail(diagnostics, "--fail-above is an option of gprofx diff");
-    if (options->image && format->write != write_gmon)
+    if (options->image && format->writer != WRITER_GMON)
         return fail(diagnostics,
                     "--image goes with --format=gmon; to see one image, use -p@%s or "
                     "--focus=@%s",
                     options->image, options->image);
-    if (format->write != write_text)
-        options_drop_text_only(options, diagnostics);
-    return true;
+    if (format->writer != WRITER_LISTING)
+        options_drop_listing(options, diagnostics);
+    if (reports & REPORT_SUM && selection_splits_processes(&options->selection))
+        return check_whole_processes(options, "-s", "", diagnostics);
+    return !format->needs.only_profile ||
+           check_whole_processes(options, "--format=", format->name, diagnostics);
 }
 
-static bool write_output(struct analysis *analysis, const struct format *format)
+static bool write_to(FILE *out, const struct format *format, const struct analysis *analysis,
+                     const struct options *options, const struct gprof_support *gprof,
+                     struct diagnostics *diagnostics)
 {
-    const char *path = analysis->options->output;
-    struct diagnostics *diagnostics = analysis->diagnostics;
-    struct output output;
-    bool written;
-
-    if (!analysis_spares(analysis, path, format->write == write_profile) ||
-        !output_open(&output, path, diagnostics))
-        return false;
-    if (format->binary && isatty(fileno(output.stream)))
-        written =
-            fail(diagnostics, "--format=%s is binary: name a file with --output", format->name);
-    else if (format->write)
-        written = format->write(output.stream, analysis);
-    else
-        written = write_sliced(output.stream, analysis, format);
-    return output_close(&output, written, diagnostics);
-}
-
-static bool write_sum(const struct analysis *analysis)
-{
-    return analysis->gprof->write_sum(analysis->profile, analysis->images,
-                                      analysis->policy->sums_by_line ? analysis->graph : NULL,
-                                      analysis->classic_format, analysis->diagnostics);
+    if (format->binary && isatty(fileno(out)))
+        return fail(diagnostics, "--format=%s is binary: name a file with --output", format->name);
+    switch (format->writer) {
+    case WRITER_LISTING:
+        return gprof->write_listing(out, analysis->model, &options->listing, diagnostics);
+    case WRITER_VIEW:
+        return view_write(out, format->view, format->write == json_write, analysis->model,
+                          diagnostics);
+    case WRITER_PROFILE:
+        return profile_save(out, analysis->profile, analysis->images, diagnostics);
+    case WRITER_GMON:
+        return gprof->write_image(out, analysis->profile, analysis->images, options->image,
+                                  analysis->classic_format, diagnostics);
+    default:
+        return format->write(out, analysis->model, diagnostics);
+    }
 }
 
 int run_report(struct options *options, const struct gprof_support *gprof,
                struct diagnostics *diagnostics)
 {
+    bool sum = options->listing.reports_on & REPORT_SUM;
     struct format format = {0};
+    struct output output;
 
     if (!choose_format(options, &format, diagnostics) ||
         !check_options(options, &format, diagnostics))
         return EXIT_FAILURE;
+    format.needs.detail |= sum ? DETAIL_ALL : 0;
+    options->model.overhead_has_share = options->compat && format.writer == WRITER_LISTING;
 
-    bool sum = options->text.reports_on & REPORT_SUM;
-    struct analysis analysis = {options, gprof, diagnostics,
-                                .keep_samples = sum || format.needs_samples};
-    bool done = analysis_load(&analysis, options->operands, options->operand_count);
+    struct analysis *analysis = analysis_create(options->operands, options->operand_count,
+                                                format.needs, options, gprof, diagnostics);
+    bool done =
+        analysis &&
+        analysis_spares(analysis, options->output, format.writer == WRITER_PROFILE, diagnostics) &&
+        output_open(&output, options->output, diagnostics);
+
     if (done) {
-        options_finish(options, analysis.policy);
-        done = write_output(&analysis, &format) && (!sum || write_sum(&analysis));
+        done = write_to(output.stream, &format, analysis, options, gprof, diagnostics);
+        done = output_close(&output, done, diagnostics);
     }
-    analysis_free(&analysis);
+    if (done && sum)
+        done = gprof->write_sum(analysis->profile, analysis->images, analysis->model,
+                                analysis->classic_format, diagnostics);
+    analysis_free(analysis);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

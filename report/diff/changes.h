@@ -4,7 +4,7 @@
 
 #include "report/diff/diff.h"
 #include "report/diff/match.h"
-#include "report/slice/slice.h"
+#include "report/model/model.h"
 
 struct time_change {
     double seconds[SIDES];
@@ -13,17 +13,19 @@ struct time_change {
 };
 
 struct change {
-    const struct function *function[SIDES]; /* all zero on a side that lacks it */
-    enum side side;                         /* with `index`, where its name is */
+    const struct figures *function[SIDES]; /* all zero on a side that lacks it */
+    struct cost total[SIDES];
+    enum side side; /* with `index`, where its name is */
     uint32_t index;
     struct time_change self;
 };
 
 struct changes {
     const struct diff_options *options;
-    const struct graph *graphs[SIDES];
+    const struct model *models[SIDES];
     struct time_change whole;
     bool by_kernel;       /* `whole` is CPU time; otherwise it is sampled time */
+    bool suspect;         /* the clock may have skewed either run, so no time is judged */
     bool measured;        /* both runs' totals come from stacks */
     struct change *items; /* by the size of the change in self time; overhead is not one */
     size_t count;
@@ -37,10 +39,10 @@ static inline double time_delta(const struct time_change *change)
 
 bool is_noise(const struct time_change *change);
 
-/* The size of the change in calls, which a signed type might not hold. */
+/* The size of the change in calls, recursive or not, which a signed type might not hold. */
 uint64_t calls_distance(const struct change *change);
 
-struct changes changes_compute(const struct graph *const graphs[SIDES],
+struct changes changes_compute(const struct model *const models[SIDES],
                                const struct diff_options *options);
 
 void changes_print_text(FILE *out, const struct changes *changes);

@@ -3,7 +3,7 @@
 #define REPORT_DIFF_DIFF_H
 
 #include "report/base/error.h"
-#include "report/graph/graph.h"
+#include "report/model/model.h"
 
 #include <stdio.h>
 
@@ -19,7 +19,7 @@ struct diff_options {
 
 /* Sets `regressed` if there is a threshold and the new run is past it. Fails if either profile's
  * binaries have changed or gone since it was recorded. */
-bool diff_write(FILE *out, const struct graph *old_graph, const struct graph *new_graph,
+bool diff_write(FILE *out, const struct model *old_model, const struct model *new_model,
                 const struct diff_options *options, bool *regressed,
                 struct diagnostics *diagnostics);
 

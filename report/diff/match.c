@@ -27,7 +27,7 @@ struct entry {
 };
 
 struct matching {
-    const struct graph *const *graphs;
+    const struct model *const *models;
     struct entry *entries; /* the unmatched */
     struct match *matches;
     size_t entry_count, match_count;
@@ -44,17 +44,17 @@ static char *image_key(const struct profile *profile, uint32_t image)
     return xstrndup(name, version ? (size_t)(version - name) + strlen(".so") : strlen(name));
 }
 
-static char *make_key(const struct graph *graph, uint32_t index, const struct round *round)
+static char *make_key(const struct model *model, uint32_t index, const struct round *round)
 {
-    const struct function *function = &graph->functions[index];
-    bool named = function->kind == FUNCTION_SYMBOL;
-    const char *name = named ? function->symbol : function_name(graph, index);
+    const struct function *function = &model->code->functions[index];
+    bool named = function_has_symbol(function);
+    const char *name = named ? function->symbol : function_name(model->code, index);
     int length = named && !round->by_clone ? 1 + strcspn(name + !!*name, ".") : strlen(name);
-    char *image = round->by_image ? image_key(graph->profile, function->image) : NULL;
+    char *image = round->by_image ? image_key(model->profile, function->image) : NULL;
     uint32_t line;
-    const char *file = round->by_file ? function_file(graph, index, &line) : NULL;
-    char *key =
-        xasprintf("%s/%s/%.*s", image ? image : "", file ? lbasename(file) : "", length, name);
+    const char *file = round->by_file ? function_file(model->code, index, &line) : NULL;
+    char *key = xasprintf("%s/%s/%.*s%s", image ? image : "", file ? lbasename(file) : "", length,
+                          name, function_mark(model->code, index));
 
     free(image);
     return key;
@@ -92,7 +92,7 @@ static void play_round(struct matching *matching, const struct round *round)
     size_t count = matching->entry_count;
 
     for (size_t i = 0; i < count; i++)
-        entries[i].key = make_key(matching->graphs[entries[i].side], entries[i].function, round);
+        entries[i].key = make_key(matching->models[entries[i].side], entries[i].function, round);
     qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && strcmp(entries[start].key, entries[end].key) == 0)
@@ -107,19 +107,19 @@ static void play_round(struct matching *matching, const struct round *round)
     }
 }
 
-struct match *match_functions(const struct graph *const graphs[SIDES], size_t *count)
+struct match *match_functions(const struct model *const models[SIDES], size_t *count)
 {
-    size_t most = graphs[OLD]->function_count + graphs[NEW]->function_count;
-    struct matching matching = {graphs, XCNEWVEC(struct entry, most), XCNEWVEC(struct match, most),
+    size_t most = models[OLD]->code->function_count + models[NEW]->code->function_count;
+    struct matching matching = {models, XCNEWVEC(struct entry, most), XCNEWVEC(struct match, most),
                                 0, 0};
 
     for (enum side side = OLD; side < SIDES; side++) {
-        const struct graph *graph = graphs[side];
+        const struct model *model = models[side];
 
-        for (uint32_t i = 0; i < graph->function_count; i++)
-            if (graph->functions[i].kind != FUNCTION_OVERHEAD)
+        for (uint32_t i = 0; i < model->code->function_count; i++)
+            if (model->functions[i].shown && i != model->code->overhead)
                 matching.entries[matching.entry_count++] = (struct entry){
-                    side, i, graph->profile->images[graph->functions[i].image].path, NULL};
+                    side, i, model->profile->images[model->code->functions[i].image].path, NULL};
     }
     for (size_t i = 0; i < ARRAY_SIZE(rounds); i++)
         play_round(&matching, &rounds[i]);

@@ -2,7 +2,7 @@
 #ifndef REPORT_DIFF_MATCH_H
 #define REPORT_DIFF_MATCH_H
 
-#include "report/graph/graph.h"
+#include "report/model/model.h"
 
 enum side {
     OLD,
@@ -15,8 +15,8 @@ struct match {
     uint32_t function[SIDES];
 };
 
-/* Every function of both graphs, but for overhead, is in exactly one match. The caller frees the
- * array. */
-struct match *match_functions(const struct graph *const graphs[SIDES], size_t *count);
+/* Every function that either model shows, but for overhead, is in exactly one match. The caller
+ * frees the array. */
+struct match *match_functions(const struct model *const models[SIDES], size_t *count);
 
 #endif

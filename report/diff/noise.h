@@ -2,7 +2,7 @@
 #ifndef REPORT_DIFF_NOISE_H
 #define REPORT_DIFF_NOISE_H
 
-#include "report/slice/slice.h"
+#include "report/model/model.h"
 
 /* The chance that sampling alone flags any function at all, in a diff of two equal runs. */
 #define FALSE_ALARM_CHANCE 0.01

@@ -1,7 +1,7 @@
 /* The diff for people: time, then calls, each largest first, then the verdict. */
 #include "report/base/array.h"
+#include "report/code/distinct.h"
 #include "report/diff/changes.h"
-#include "report/slice/distinct.h"
 #include "report/view/table.h"
 
 #include <inttypes.h>
@@ -38,26 +38,39 @@ static void add_growth(struct table *table, double before, double after)
 static void print_whole(const struct printer *printer, const struct changes *changes)
 {
     const struct time_change *whole = &changes->whole;
+    const struct measure *measure = changes->models[OLD]->options.measure;
     char *percent = growth(whole->seconds[OLD], whole->seconds[NEW]);
 
-    terminal_say(&printer->terminal, "%s time: %.3f s in %s, %.3f s in %s: %+.3f s (%s).",
-                 changes->by_kernel ? "CPU" : "Sampled", whole->seconds[OLD],
+    terminal_say(&printer->terminal, "%s %s: %.3f s in %s, %.3f s in %s: %+.3f s (%s).",
+                 changes->by_kernel ? "CPU" : "Sampled",
+                 measure == &measures[MEASURE_CPU] ? "time" : measure->noun, whole->seconds[OLD],
                  changes->options->old_path, whole->seconds[NEW], changes->options->new_path,
                  time_delta(whole), percent);
-    if (changes->graphs[OLD]->overhead_seconds + changes->graphs[NEW]->overhead_seconds > 0)
+    if (changes->models[OLD]->filter)
+        terminal_say(&printer->terminal, "Both are filtered by %s.", changes->models[OLD]->filter);
+    if (changes->by_kernel &&
+        changes->models[OLD]->overhead.seconds + changes->models[NEW]->overhead.seconds > 0)
         terminal_say(&printer->terminal, "Profiling overhead is %.3f s and %.3f s of that.",
-                     changes->graphs[OLD]->overhead_seconds,
-                     changes->graphs[NEW]->overhead_seconds);
+                     changes->models[OLD]->overhead.seconds,
+                     changes->models[NEW]->overhead.seconds);
+    if (changes->suspect)
+        terminal_say(&printer->terminal, "Times cannot be judged, since the clock may have skewed "
+                                         "them: see the notes. Calls are exact.");
     free(percent);
 }
 
-static void add_time_row(struct table *table, const struct change *change, const char *label)
+static void add_time_row(struct table *table, const struct change *change, const char *label,
+                         bool suspect)
 {
     const struct time_change *self = &change->self;
 
     table_add(table, "%+.3f", time_delta(self));
     add_growth(table, self->seconds[OLD], self->seconds[NEW]);
-    table_add(table, "%s", is_noise(self) ? "noise" : time_delta(self) > 0 ? "slower" : "faster");
+    table_add(table, "%s",
+              is_noise(self)         ? "noise"
+              : suspect              ? "unsure"
+              : time_delta(self) > 0 ? "slower"
+                                     : "faster");
     table_add(table, "%.3f", self->seconds[OLD]);
     table_add(table, "%.3f", self->seconds[NEW]);
     table_add(table, "%.3f", self->margin);
@@ -69,15 +82,15 @@ static void add_time_row(struct table *table, const struct change *change, const
 static void print_times(const struct printer *printer, const struct changes *changes)
 {
     static const struct column columns[] = {
-        {"self s", 0},
-        {"change", 0},
-        {"verdict", 0},
-        {"old s", COLUMN_OPTIONAL},
-        {"new s", COLUMN_OPTIONAL},
-        {"margin s", COLUMN_OPTIONAL},
-        {"function", COLUMN_TEXT},
+        {"self s", 0, NULL},
+        {"change", 0, NULL},
+        {"verdict", 0, NULL},
+        {"old s", COLUMN_OPTIONAL, NULL},
+        {"new s", COLUMN_OPTIONAL, NULL},
+        {"margin s", COLUMN_OPTIONAL, NULL},
+        {"function", COLUMN_TEXT, NULL},
     };
-    struct table table = TABLE_OF(columns);
+    struct table table = TABLE_OF(NULL, columns);
     size_t beyond_noise = 0, unlisted = 0;
 
     for (size_t i = 0; i < changes->count && time_delta(&changes->items[i].self) != 0; i++) {
@@ -87,7 +100,8 @@ static void print_times(const struct printer *printer, const struct changes *cha
         if (noise && i >= USUAL_ROWS)
             unlisted++;
         else
-            add_time_row(&table, &changes->items[i], change_label(printer, &changes->items[i]));
+            add_time_row(&table, &changes->items[i], change_label(printer, &changes->items[i]),
+                         changes->suspect);
     }
     if (table.cell_count)
         table_finish(&table, &printer->terminal);
@@ -106,27 +120,35 @@ static int compare_calls(const void *left, const void *right)
                                                   : COMPARE(a, b);
 }
 
-static void add_calls_row(struct table *table, const struct change *change, const char *label)
+static void add_calls_rows(struct table *table, const struct change *change, const char *label)
 {
-    uint64_t before = change->function[OLD]->calls, after = change->function[NEW]->calls;
+    const struct figures *old = change->function[OLD], *new = change->function[NEW];
 
-    table_add(table, "%c%" PRIu64, after > before ? '+' : '-', calls_distance(change));
-    add_growth(table, (double)before, (double)after);
-    table_add_count(table, true, before);
-    table_add_count(table, true, after);
-    table_add(table, "%s", label);
+    for (int recursive = 0; recursive <= 1; recursive++) {
+        uint64_t before = recursive ? old->recursive_calls : old->calls;
+        uint64_t after = recursive ? new->recursive_calls : new->calls;
+
+        if (before == after)
+            continue;
+        table_add(table, "%c%" PRIu64, after > before ? '+' : '-',
+                  after > before ? after - before : before - after);
+        add_growth(table, (double)before, (double)after);
+        table_add_count(table, true, before);
+        table_add_count(table, true, after);
+        table_add(table, "%s%s", label, recursive ? " (recursive)" : "");
+    }
 }
 
 static void print_calls(const struct printer *printer, const struct changes *changes)
 {
     static const struct column columns[] = {
-        {"calls", 0},
-        {"change", 0},
-        {"old", COLUMN_OPTIONAL},
-        {"new", COLUMN_OPTIONAL},
-        {"function", COLUMN_TEXT},
+        {"calls", 0, NULL},
+        {"change", 0, NULL},
+        {"old", COLUMN_OPTIONAL, NULL},
+        {"new", COLUMN_OPTIONAL, NULL},
+        {"function", COLUMN_TEXT, NULL},
     };
-    struct table table = TABLE_OF(columns);
+    struct table table = TABLE_OF(NULL, columns);
     const struct change **changed = XCNEWVEC(const struct change *, changes->count);
     size_t count = 0;
 
@@ -135,7 +157,7 @@ static void print_calls(const struct printer *printer, const struct changes *cha
             changed[count++] = &changes->items[i];
     qsort(changed, count, sizeof *changed, compare_calls);
     for (size_t i = 0; i < count && i < USUAL_ROWS; i++)
-        add_calls_row(&table, changed[i], change_label(printer, changed[i]));
+        add_calls_rows(&table, changed[i], change_label(printer, changed[i]));
     if (count)
         table_finish(&table, &printer->terminal);
     else
@@ -163,7 +185,9 @@ static void print_verdict(const struct printer *printer, const struct changes *c
     for (size_t i = 0; i < changes->count; i++)
         print_regression(printer, changes, change_label(printer, &changes->items[i]),
                          &changes->items[i].self);
-    if (!changes->regressed)
+    if (changes->suspect)
+        terminal_say(&printer->terminal, "No regression is flagged, since times cannot be judged.");
+    else if (!changes->regressed)
         terminal_say(&printer->terminal, "No regression above %g%%.",
                      changes->options->threshold_percent);
 }
@@ -173,12 +197,15 @@ void changes_print_text(FILE *out, const struct changes *changes)
     struct printer printer = {.terminal = terminal_open(out)};
 
     for (enum side side = OLD; side < SIDES; side++)
-        printer.labels[side] = terminal_function_labels(&printer.terminal, changes->graphs[side]);
+        printer.labels[side] =
+            terminal_function_labels(&printer.terminal, changes->models[side]->code);
     print_whole(&printer, changes);
     print_times(&printer, changes);
     print_calls(&printer, changes);
+    terminal_say_notes(&printer.terminal, changes->models[OLD], changes->options->old_path);
+    terminal_say_notes(&printer.terminal, changes->models[NEW], changes->options->new_path);
     if (changes->options->has_threshold)
         print_verdict(&printer, changes);
     for (enum side side = OLD; side < SIDES; side++)
-        free_names(printer.labels[side], changes->graphs[side]->function_count);
+        free_names(printer.labels[side], changes->models[side]->code->function_count);
 }

@@ -1,13 +1,13 @@
 /* Callgrind's format, for KCachegrind and callgrind_annotate, in microseconds.
  *
- * Inlined code is charged to the line that it was inlined at: readers take a change of file for a
- * change of function, and their totals would no longer be ours. */
+ * Unless it is a frame, inlined code is charged to the line that it was inlined at: readers take a
+ * change of file for a change of function, and their totals would no longer be ours. */
 #include "report/base/array.h"
 #include "report/base/escape.h"
+#include "report/code/distinct.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
-#include "report/slice/distinct.h"
-#include "report/slice/sites.h"
+#include "report/model/groups.h"
 
 #include <inttypes.h>
 
@@ -15,27 +15,37 @@
 
 struct writer {
     FILE *out;
-    const struct slice *slice;
+    const struct model *model;
     char **names;
     bool *function_seen, *image_seen;
-    double *arc_seconds; /* by arc of the slice */
+    double *arc_seconds; /* by arc */
     double *cut_seconds; /* by function: under a cut stack's unknown caller */
 };
 
-static void print_header(FILE *out, const struct slice *slice, const struct sites *sites)
+static void print_description(FILE *out, const char *kind, const char *text)
+{
+    fprintf(out, "desc: %s: ", kind);
+    print_escaped(out, text);
+    fputc('\n', out);
+}
+
+static void print_header(FILE *out, const struct model *model, const struct groups *sites)
 {
     long long total = 0;
 
     for (size_t i = 0; i < sites->count; i++)
         total += microseconds(sites->items[i].cost.seconds);
     fputs("# callgrind format\nversion: 1\ncreator: gprofx " GPROFX_VERSION "\ncmd: ", out);
-    print_escaped(out, program_command(slice->graph));
+    print_escaped(out, program_command(model->code));
     fprintf(out, "\ndesc: Inclusive time: %s\n",
-            slice->graph->measured ? "measured from stacks" : "estimated from call counts");
-    fputs("desc: Calls: exact into code built with -pg, else given as 1\n"
-          "positions: line\nevent: us : CPU time in microseconds\nevents: us\n",
-          out);
-    fprintf(out, "summary: %lld\n", total);
+            model->measured ? "measured from stacks" : "estimated from call counts");
+    fputs("desc: Calls: exact into code built with -pg, else given as 1\n", out);
+    if (model->filter)
+        print_description(out, "Filter", model->filter);
+    for (size_t i = 0; i < model->notes.warning_count; i++)
+        print_description(out, "Note", model->notes.warnings[i]);
+    fprintf(out, "positions: line\nevent: us : %s in microseconds\nevents: us\nsummary: %lld\n",
+            model->options.measure->noun, total);
 }
 
 /* "key=(number) name" the first time, and "key=(number)" after that. Every name gets a number, so
@@ -54,12 +64,12 @@ static void print_reference(FILE *out, const char *prefix, const char *key, uint
 /* Names a function's image, file and self, after `prefix`. Returns its first line, or 0. */
 static uint32_t print_function(struct writer *writer, const char *prefix, uint32_t function)
 {
-    const struct graph *graph = writer->slice->graph;
-    uint32_t image = graph->functions[function].image, line = 0;
-    const char *file = function_file(graph, function, &line);
+    const struct code *code = writer->model->code;
+    uint32_t image = code->functions[function].image, line = 0;
+    const char *file = function_file(code, function, &line);
     bool seen = writer->function_seen[function];
 
-    print_reference(writer->out, prefix, "ob", image, graph->profile->images[image].path,
+    print_reference(writer->out, prefix, "ob", image, code->profile->images[image].path,
                     writer->image_seen[image]);
     print_reference(writer->out, prefix, "fl", function, file ? file : UNKNOWN_FILE, seen);
     print_reference(writer->out, prefix, "fn", function, writer->names[function], seen);
@@ -67,12 +77,27 @@ static uint32_t print_function(struct writer *writer, const char *prefix, uint32
     return file ? line : 0;
 }
 
-static void print_site(const struct writer *writer, const struct site *site)
+/* The line in the function whose time it is. */
+static struct source_line own_line(const struct group *site)
 {
-    struct source_line source =
-        site->inlined_count ? site->inlined[site->inlined_count - 1].site : site->source;
+    for (size_t i = site->depth; i-- > 0;)
+        if (site->place->positions[i].function == site->function)
+            return site->place->positions[i].source;
+    return (struct source_line){0};
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const struct group *a = left, *b = right;
+
+    return COMPARE(a->function, b->function) ?: COMPARE(own_line(a).line, own_line(b).line);
+}
+
+static void print_site(const struct writer *writer, const struct group *site)
+{
+    struct source_line source = own_line(site);
     uint32_t first_line = 0;
-    const char *file = function_file(writer->slice->graph, site->function, &first_line);
+    const char *file = function_file(writer->model->code, site->function, &first_line);
     bool in_file = file && source.file && strcmp(file, source.file) == 0;
 
     fprintf(writer->out, "%" PRIu32 " %lld\n", in_file ? source.line : 0,
@@ -83,30 +108,26 @@ static void print_site(const struct writer *writer, const struct site *site)
  * once, only the arc through which a stack first enters a function is given its time. */
 static void time_arcs(struct writer *writer)
 {
-    const struct slice *slice = writer->slice;
-    const struct frame *frames = slice->stacks.frames;
+    const struct model *model = writer->model;
 
-    if (!slice_figures_from_stacks(slice)) {
-        for (size_t i = 0; i < slice->arc_count; i++)
-            if (!slice_arc_is_untimed(slice, &slice->arcs[i]))
-                writer->arc_seconds[i] = arc_cost(&slice->arcs[i]).seconds;
+    if (!model->measured) {
+        for (uint32_t i = 0; i < model->graph->arc_count; i++)
+            writer->arc_seconds[i] = arc_total(model, i).seconds;
         return;
     }
 
-    bool *outermost = slice_outermost_frames(slice);
-    for (size_t i = 0; i < slice->stacks.count; i++) {
-        const struct frame *frame = &frames[i];
+    const struct stack_tree *stacks = model_stacks(model);
+    uint32_t *outer =
+        stack_tree_outer_frames(stacks, frame_function, NULL, model->code->function_count);
+    for (size_t i = 0; i < stacks->count; i++) {
+        const struct frame *frame = &stacks->frames[i];
 
-        if (frame->cut) {
-            writer->cut_seconds[frame->function] += frame->total_seconds;
-        } else if (outermost[i] && frame->parent != NO_INDEX) {
-            const struct arc *arc =
-                slice_arc(slice, frames[frame->parent].function, frame->function);
-
-            writer->arc_seconds[arc - slice->arcs] += frame->total_seconds;
-        }
+        if (frame->cut)
+            writer->cut_seconds[frame->function] += frame->total.seconds;
+        else if (outer[i] == NO_INDEX && frame->parent != NO_INDEX)
+            writer->arc_seconds[frame->arc] += frame->total.seconds;
     }
-    free(outermost);
+    free(outer);
 }
 
 /* After "calls=0", callgrind_annotate would add the callee's time to the caller's own. */
@@ -125,7 +146,7 @@ static void print_cut_stacks(struct writer *writer)
 {
     bool begun = false;
 
-    for (uint32_t i = 0; i < writer->slice->graph->function_count; i++) {
+    for (uint32_t i = 0; i < writer->model->code->function_count; i++) {
         if (writer->cut_seconds[i] > 0 && !begun) {
             fputs("\nob=" UNKNOWN_FILE "\nfl=" UNKNOWN_FILE "\nfn=" CUT_STACK_NAME "\n",
                   writer->out);
@@ -135,26 +156,29 @@ static void print_cut_stacks(struct writer *writer)
     }
 }
 
-bool export_callgrind(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
+bool export_callgrind(FILE *out, const struct model *model, struct diagnostics *diagnostics)
 {
-    const struct graph *graph = slice->graph;
+    const struct code *code = model->code;
     struct writer writer = {
         .out = out,
-        .slice = slice,
-        .names = distinct_function_names(graph, false),
-        .function_seen = XCNEWVEC(bool, graph->function_count),
-        .image_seen = XCNEWVEC(bool, graph->image_count),
-        .arc_seconds = XCNEWVEC(double, slice->arc_count),
-        .cut_seconds = XCNEWVEC(double, graph->function_count),
+        .model = model,
+        .names = distinct_function_names(code, BY_NAME),
+        .function_seen = XCNEWVEC(bool, code->function_count),
+        .image_seen = XCNEWVEC(bool, code->profile->image_count),
+        .arc_seconds = XCNEWVEC(double, model->graph->arc_count),
+        .cut_seconds = XCNEWVEC(double, code->function_count),
     };
-    struct sites sites = sites_collect(slice);
-    size_t site = 0, arc = 0;
+    struct groups sites = model_groups(model, GROUP_LINE);
+    const struct adjacency *outgoing = &model->graph->outgoing;
+    size_t site = 0;
 
-    (void)diagnostics;
+    model_warn(model, true, NULL, diagnostics);
+    if (sites.count)
+        qsort(sites.items, sites.count, sizeof *sites.items, compare_sites);
     time_arcs(&writer);
-    print_header(out, slice, &sites);
-    for (uint32_t function = 0; function < graph->function_count; function++) {
-        if (!slice->functions[function].shown)
+    print_header(out, model, &sites);
+    for (uint32_t function = 0; function < code->function_count; function++) {
+        if (!model->functions[function].shown)
             continue;
         fputc('\n', out);
 
@@ -162,13 +186,16 @@ bool export_callgrind(FILE *out, const struct slice *slice, struct diagnostics *
         fprintf(out, "%" PRIu32 " 0\n", line);
         for (; site < sites.count && sites.items[site].function == function; site++)
             print_site(&writer, &sites.items[site]);
-        for (; arc < slice->arc_count && slice->arcs[arc].caller == function; arc++)
-            print_call(&writer, line, slice->arcs[arc].callee, slice->arcs[arc].calls,
-                       writer.arc_seconds[arc]);
+        for (uint32_t i = outgoing->start[function]; i < outgoing->start[function + 1]; i++) {
+            const struct arc *arc = &model->graph->arcs[outgoing->arcs[i]];
+
+            print_call(&writer, line, arc->callee, arc->calls,
+                       writer.arc_seconds[outgoing->arcs[i]]);
+        }
     }
     print_cut_stacks(&writer);
-    sites_free(&sites);
-    free_names(writer.names, graph->function_count);
+    free(sites.items);
+    free_names(writer.names, code->function_count);
     free(writer.function_seen);
     free(writer.image_seen);
     free(writer.arc_seconds);

@@ -2,7 +2,7 @@
 #ifndef REPORT_EXPORT_COMMON_H
 #define REPORT_EXPORT_COMMON_H
 
-#include "report/slice/slice.h"
+#include "report/model/model.h"
 
 #include <math.h>
 
@@ -12,9 +12,9 @@ static inline long long microseconds(double seconds)
 }
 
 /* For a format that has no place to say so itself. */
-static inline void warn_if_estimated(const struct slice *slice, struct diagnostics *diagnostics)
+static inline void warn_if_estimated(const struct model *model, struct diagnostics *diagnostics)
 {
-    if (!slice->graph->measured && slice->whole.seconds > 0)
+    if (!model->measured && model->whole.seconds > 0)
         warning(diagnostics, "the profile has no stacks: those written are estimated from call "
                              "counts, and only their last function is measured");
 }

@@ -2,15 +2,15 @@
 #ifndef REPORT_EXPORT_EXPORT_H
 #define REPORT_EXPORT_EXPORT_H
 
-#include "report/slice/slice.h"
+#include "report/model/model.h"
 
 #include <stdio.h>
 
-bool export_folded(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-bool export_callgrind(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-bool export_dot(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
+bool export_folded(FILE *out, const struct model *model, struct diagnostics *diagnostics);
+bool export_callgrind(FILE *out, const struct model *model, struct diagnostics *diagnostics);
+bool export_dot(FILE *out, const struct model *model, struct diagnostics *diagnostics);
 
 /* Binary: not for a terminal. */
-bool export_pprof(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
+bool export_pprof(FILE *out, const struct model *model, struct diagnostics *diagnostics);
 
 #endif

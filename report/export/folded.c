@@ -1,9 +1,9 @@
 /* Folded stacks, as flamegraph.pl and speedscope read them: "main;solve;step 4000", in
  * microseconds. */
 #include "report/base/array.h"
+#include "report/code/distinct.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
-#include "report/slice/distinct.h"
 
 /* The format has no quoting, so a semicolon is spelled as escape_text spells a control byte. */
 static void print_name(FILE *out, const char *name)
@@ -29,15 +29,16 @@ static void print_stack(FILE *out, const struct frame *frames, uint32_t leaf, ch
     }
 }
 
-bool export_folded(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
+bool export_folded(FILE *out, const struct model *model, struct diagnostics *diagnostics)
 {
-    const struct stack_tree *stacks = &slice->stacks;
-    char **names = distinct_function_names(slice->graph, true);
+    const struct stack_tree *stacks = model_stacks(model);
+    char **names = distinct_function_names(model->code, BY_IMAGE);
     uint32_t *path = XCNEWVEC(uint32_t, stacks->count);
 
-    warn_if_estimated(slice, diagnostics);
+    warn_if_estimated(model, diagnostics);
+    model_warn(model, false, NULL, diagnostics); /* the format has no comments */
     for (uint32_t i = 0; i < stacks->count; i++) {
-        long long weight = microseconds(stacks->frames[i].self_seconds);
+        long long weight = microseconds(stacks->frames[i].self.seconds);
 
         if (weight > 0) {
             print_stack(out, stacks->frames, i, names, path);
@@ -45,6 +46,6 @@ bool export_folded(FILE *out, const struct slice *slice, struct diagnostics *dia
         }
     }
     free(path);
-    free_names(names, slice->graph->function_count);
+    free_names(names, model->code->function_count);
     return true;
 }

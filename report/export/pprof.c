@@ -1,13 +1,13 @@
 /* pprof's gzipped protocol buffer, fully named, so that pprof needs none of the binaries.
  *
- * A function, its location and its mapping are numbered from 1 as the graph numbers them from 0.
- * Exact calls are a sample type of their own, on stacks of one frame. */
+ * A function, its location and its mapping are numbered from 1 as the code numbers them from 0.
+ * Exact calls, and recursive ones, are sample types of their own, on stacks of one frame. */
 #include "report/base/array.h"
 #include "report/base/escape.h"
+#include "report/code/distinct.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
 #include "report/export/protobuf.h"
-#include "report/slice/distinct.h"
 
 #include <zlib.h>
 
@@ -22,6 +22,8 @@ enum {
     PROFILE_TIME = 9,
     PROFILE_PERIOD_TYPE = 11,
     PROFILE_PERIOD = 12,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_TYPE = 14,
     VALUE_TYPE_NAME = 1,
     VALUE_TYPE_UNIT = 2,
     SAMPLE_LOCATIONS = 1,
@@ -44,7 +46,7 @@ enum {
 #define ZLIB_MEMORY_LEVEL 8
 
 struct writer {
-    const struct slice *slice;
+    const struct model *model;
     struct message profile;
     uint64_t string_count;
 };
@@ -69,31 +71,46 @@ static void add_value_type(struct writer *writer, unsigned field, const char *na
     message_nest(&writer->profile, field, &type);
 }
 
-/* pprof shows the last type unless told otherwise. */
 static void add_types(struct writer *writer)
 {
-    const struct graph *graph = writer->slice->graph;
+    const struct model *model = writer->model;
+    const char *measure = model->options.measure->name;
 
     add_value_type(writer, PROFILE_SAMPLE_TYPE, "calls", "count");
     add_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
-    add_value_type(writer, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
-    add_value_type(writer, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");
-    if (graph->hits)
-        message_add_number(&writer->profile, PROFILE_PERIOD,
-                           llround(NS_PER_SECOND * graph->sampled_seconds / (double)graph->hits));
-    if (graph->profile->process_count)
+    add_value_type(writer, PROFILE_SAMPLE_TYPE, measure, "nanoseconds");
+    add_value_type(writer, PROFILE_SAMPLE_TYPE, "recursive_calls", "count");
+    message_add_number(&writer->profile, PROFILE_DEFAULT_TYPE, add_string(writer, measure));
+    add_value_type(writer, PROFILE_PERIOD_TYPE, measure, "nanoseconds");
+    if (model->sampled.hits)
+        message_add_number(
+            &writer->profile, PROFILE_PERIOD,
+            llround(NS_PER_SECOND * model->sampled.seconds / (double)model->sampled.hits));
+    if (model->profile->process_count)
         message_add_number(&writer->profile, PROFILE_TIME,
-                           graph->profile->processes[0].record.started_ns);
+                           model->profile->processes[0].record.started_ns);
 }
 
-static void add_sample(struct writer *writer, struct message *locations, uint64_t calls,
-                       struct cost cost)
+static void add_comments(struct writer *writer)
+{
+    const struct model *model = writer->model;
+
+    if (model->filter)
+        message_add_number(&writer->profile, PROFILE_COMMENT, add_string(writer, model->filter));
+    for (size_t i = 0; i < model->notes.warning_count; i++)
+        message_add_number(&writer->profile, PROFILE_COMMENT,
+                           add_string(writer, model->notes.warnings[i]));
+}
+
+static void add_sample(struct writer *writer, struct message *locations,
+                       const struct figures *figures)
 {
     struct message sample = {0}, values = {0};
 
-    message_add_varint(&values, calls);
-    message_add_varint(&values, cost.hits);
-    message_add_varint(&values, llround(cost.seconds * NS_PER_SECOND));
+    message_add_varint(&values, figures->calls);
+    message_add_varint(&values, figures->self.hits);
+    message_add_varint(&values, llround(figures->self.seconds * NS_PER_SECOND));
+    message_add_varint(&values, figures->recursive_calls);
     message_nest(&sample, SAMPLE_LOCATIONS, locations);
     message_nest(&sample, SAMPLE_VALUES, &values);
     message_nest(&writer->profile, PROFILE_SAMPLE, &sample);
@@ -101,10 +118,10 @@ static void add_sample(struct writer *writer, struct message *locations, uint64_
 
 static void add_stacks(struct writer *writer, uint64_t cut_id)
 {
-    const struct frame *frames = writer->slice->stacks.frames;
+    const struct frame *frames = model_stacks(writer->model)->frames;
 
-    for (uint32_t leaf = 0; leaf < writer->slice->stacks.count; leaf++) {
-        struct cost cost = {frames[leaf].self_seconds, frames[leaf].self_hits};
+    for (uint32_t leaf = 0; leaf < model_stacks(writer->model)->count; leaf++) {
+        struct cost cost = frames[leaf].self;
         struct message locations = {0};
 
         if (cost.seconds == 0 && cost.hits == 0)
@@ -114,13 +131,13 @@ static void add_stacks(struct writer *writer, uint64_t cut_id)
             if (frames[frame].cut)
                 message_add_varint(&locations, cut_id);
         }
-        add_sample(writer, &locations, 0, cost);
+        add_sample(writer, &locations, &(struct figures){.self = cost});
     }
 }
 
 static void add_mapping(struct writer *writer, uint32_t index)
 {
-    const struct profile_image *image = &writer->slice->graph->profile->images[index];
+    const struct profile_image *image = &writer->model->profile->images[index];
     struct message mapping = {0};
 
     message_add_number(&mapping, MAPPING_ID, index + 1);
@@ -134,7 +151,7 @@ static void add_mapping(struct writer *writer, uint32_t index)
 /* pprof takes the first mapping for the executable. */
 static void add_mappings(struct writer *writer)
 {
-    const struct profile *profile = writer->slice->graph->profile;
+    const struct profile *profile = writer->model->profile;
 
     if (profile->executable != NO_INDEX)
         add_mapping(writer, profile->executable);
@@ -161,9 +178,11 @@ static void add_place(struct writer *writer, uint64_t id, uint64_t mapping, cons
 
 static void add_function(struct writer *writer, uint32_t index, const char *name)
 {
-    const struct function *function = &writer->slice->graph->functions[index];
+    const struct function *function = &writer->model->code->functions[index];
+    struct figures figures = {.calls = writer->model->functions[index].calls,
+                              .recursive_calls = writer->model->functions[index].recursive_calls};
     uint32_t line;
-    const char *file = function_file(writer->slice->graph, index, &line);
+    const char *file = function_file(writer->model->code, index, &line);
     struct message source = {0}, locations = {0};
 
     if (file) {
@@ -171,9 +190,9 @@ static void add_function(struct writer *writer, uint32_t index, const char *name
         message_add_number(&source, FUNCTION_START_LINE, line);
     }
     add_place(writer, index + 1, function->image + 1, name, &source);
-    if (function->calls) {
+    if (is_counted(&figures)) {
         message_add_varint(&locations, index + 1);
-        add_sample(writer, &locations, function->calls, (struct cost){0});
+        add_sample(writer, &locations, &figures);
     }
 }
 
@@ -197,23 +216,25 @@ static bool write_gzipped(FILE *out, const struct message *message, struct diagn
     return status == Z_STREAM_END || fail(diagnostics, "cannot compress: %s", zError(status));
 }
 
-bool export_pprof(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
+bool export_pprof(FILE *out, const struct model *model, struct diagnostics *diagnostics)
 {
-    const struct graph *graph = slice->graph;
-    struct writer writer = {.slice = slice};
-    char **names = distinct_function_names(graph, false);
-    uint64_t cut_id = graph->function_count + 1;
+    const struct code *code = model->code;
+    struct writer writer = {.model = model};
+    char **names = distinct_function_names(code, BY_NAME);
+    uint64_t cut_id = code->function_count + 1;
 
-    warn_if_estimated(slice, diagnostics);
+    warn_if_estimated(model, diagnostics);
+    model_warn(model, true, NULL, diagnostics);
     add_string(&writer, "");
     add_types(&writer);
+    add_comments(&writer);
     add_mappings(&writer);
     add_stacks(&writer, cut_id);
-    for (uint32_t i = 0; i < graph->function_count; i++)
-        if (slice->functions[i].shown)
+    for (uint32_t i = 0; i < code->function_count; i++)
+        if (model->functions[i].shown)
             add_function(&writer, i, names[i]);
     add_place(&writer, cut_id, 0, CUT_STACK_NAME, &(struct message){0});
-    free_names(names, graph->function_count);
+    free_names(names, code->function_count);
 
     bool written = write_gzipped(out, &writer.profile, diagnostics);
     free(writer.profile.bytes);

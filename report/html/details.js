@@ -46,7 +46,8 @@ function arcTable(title, arcs, makeRow) {
 function showDetails(profile, fn, onSelect) {
   /** @param {Cost} cost */
   const figure = (cost) => `${formatCost(profile, cost)} (${formatShare(profile, cost.seconds)})`;
-  const calls = fn.calls === null ? "calls not counted" : plural(fn.calls, "call");
+  const recursive = fn.recursiveCalls === null ? "" : ` + ${formatCount(fn.recursiveCalls)} recursive`;
+  const calls = fn.calls === null ? "calls not counted" : plural(fn.calls, "call") + recursive;
   const arcs = arcsOf(profile, fn);
   const callers = arcs.filter((arc) => arc.callee === fn);
   const callees = arcs.filter((arc) => arc.caller === fn);

@@ -1,187 +1,179 @@
-/* Writes the page: its fixed parts, and the slice as JSON, whose shape model.js describes.
+/* Writes the page: its fixed parts, and the model as JSON, whose shape model.js describes.
  *
  * Users' text appears only inside that JSON, with every "<" escaped, so none can become markup. */
 #include "report/html/html.h"
 
-#include "report/base/array.h"
-#include "report/base/escape.h"
+#include "report/base/json.h"
+#include "report/code/distinct.h"
+#include "report/code/short_names.h"
 #include "report/export/common.h"
 #include "report/html/assets.h"
-#include "report/slice/distinct.h"
-#include "report/slice/short_names.h"
 
 #include <inttypes.h>
 
-static void print_string(FILE *out, const char *text)
+static void write_calls(struct json *json, const char *key, bool counted, uint64_t calls)
 {
-    if (!text) {
-        fputs("null", out);
-        return;
-    }
+    char digits[sizeof "18446744073709551615"];
 
-    char *escaped = escape_text(text);
-    fputc('"', out);
-    for (const char *at = escaped; *at; at++) {
-        if (strchr("\"\\<", *at))
-            fprintf(out, "\\u%04x", *at);
-        else
-            fputc(*at, out);
-    }
-    fputc('"', out);
-    free(escaped);
+    snprintf(digits, sizeof digits, "%" PRIu64, calls);
+    json_text(json, key, counted ? digits : NULL);
 }
 
-/* These two print a comma first, as they never open a list. */
-static void print_calls(FILE *out, bool counted, uint64_t calls)
+static void write_cost(struct json *json, struct cost cost)
 {
-    if (counted)
-        fprintf(out, ",\"%" PRIu64 "\"", calls);
-    else
-        fputs(",null", out);
+    json_count(json, NULL, microseconds(cost.seconds));
+    json_count(json, NULL, cost.hits);
 }
 
-static void print_cost(FILE *out, struct cost cost)
+static void write_summary(struct json *json, const struct model *model)
 {
-    fprintf(out, ",%lld,%" PRIu64, microseconds(cost.seconds), cost.hits);
-}
+    uint64_t calls = 0;
 
-static void print_summary(FILE *out, const struct slice *slice)
-{
-    const struct graph *graph = slice->graph;
-    uint64_t calls = 0, threads = 0;
-
-    for (size_t i = 0; i < graph->function_count; i++)
-        calls += graph->functions[i].calls;
-    for (size_t i = 0; i < graph->profile->thread_count; i++)
-        threads += graph->profile->threads[i].threads;
-    fputs("\"title\":", out);
-    print_string(out, program_name(graph));
-    fputs(",\"command\":", out);
-    print_string(out, graph->profile->process_count ? program_command(graph) : "");
-    fputs(",\"filter\":", out);
-    print_string(out, slice->filter);
-    fprintf(out, ",\"measured\":%s,\"cpu\":%lld,\"sampled\":%lld,\"overhead\":%lld",
-            json_boolean(graph->measured), microseconds(graph->cpu_seconds),
-            microseconds(graph->sampled_seconds), microseconds(graph->overhead_seconds));
-    fprintf(out, ",\"hits\":%" PRIu64 ",\"calls\":\"%" PRIu64 "\",\"processes\":%zu", graph->hits,
-            calls, graph->profile->process_count);
-    fprintf(out, ",\"threads\":%" PRIu64 ",\"fewSamples\":%d", threads, FEW_SAMPLES);
+    for (size_t i = 0; i < model->code->function_count; i++)
+        calls += model->functions[i].calls + model->functions[i].recursive_calls;
+    json_text(json, "title", program_name(model->code));
+    json_text(json, "command", model->profile->process_count ? program_command(model->code) : "");
+    json_text(json, "filter", model->filter);
+    json_text(json, "measure", model->options.measure->noun);
+    json_flag(json, "measured", model->measured);
+    json_count(json, "cpu", microseconds(model->cpu_seconds));
+    json_count(json, "sampled", microseconds(model->sampled.seconds));
+    json_count(json, "overhead", microseconds(model->overhead.seconds));
+    json_count(json, "hits", model->sampled.hits);
+    write_calls(json, "calls", true, calls);
+    json_count(json, "processes", model->profile->process_count);
+    json_count(json, "threads", profile_facts(model->profile).threads);
+    json_count(json, "fewSamples", FEW_SAMPLES);
 }
 
 /* The page is often read by someone who never saw the terminal. */
-static void print_warnings(FILE *out, const struct diagnostics *diagnostics)
+static void write_warnings(struct json *json, const struct model *model,
+                           const struct diagnostics *diagnostics)
 {
-    fputs(",\n\"warnings\":[", out);
-    for (size_t i = 0; i < diagnostics->warning_count; i++) {
-        fputs(i ? "," : "", out);
-        print_string(out, diagnostics->warnings[i]);
-    }
-    fputc(']', out);
+    json_open(json, "warnings", '[');
+    for (size_t i = 0; i < diagnostics->warning_count; i++)
+        json_text(json, NULL, diagnostics->warnings[i]);
+    for (size_t i = 0; i < model->notes.warning_count; i++)
+        json_text(json, NULL, model->notes.warnings[i]);
+    json_close(json, ']');
 }
 
-static void print_images(FILE *out, const struct slice *slice)
+static void write_images(struct json *json, const struct model *model)
 {
-    const struct profile *profile = slice->graph->profile;
+    const struct profile *profile = model->profile;
+    struct cost *costs = image_costs(model);
 
-    fputs(",\n\"images\":[", out);
+    json_open(json, "images", '[');
     for (size_t i = 0; i < profile->image_count; i++) {
-        fputs(i ? ",\n{\"label\":" : "\n{\"label\":", out);
-        print_string(out, slice->graph->images[i].label);
-        fputs(",\"path\":", out);
-        print_string(out, profile->images[i].path);
-        fprintf(out, ",\"time\":%lld,\"executable\":%s,\"overhead\":%s}",
-                microseconds(slice->images[i].seconds), json_boolean(i == profile->executable),
-                json_boolean(profile->images[i].kind == GMONFMT_IMAGE_RUNTIME));
+        json_open(json, NULL, '{');
+        json_text(json, "label", model->code->image_labels[i]);
+        json_text(json, "path", profile->images[i].path);
+        json_count(json, "time", microseconds(costs[i].seconds));
+        json_flag(json, "executable", i == profile->executable);
+        json_flag(json, "overhead", profile->images[i].kind == GMONFMT_IMAGE_RUNTIME);
+        json_close(json, '}');
     }
-    fputc(']', out);
+    json_close(json, ']');
+    free(costs);
 }
 
-static void print_function(FILE *out, const struct slice *slice, uint32_t index, const char *brief)
+static void write_function(struct json *json, const struct model *model, uint32_t index,
+                           const char *brief)
 {
-    const struct function *function = &slice->graph->functions[index];
+    const struct function *function = &model->code->functions[index];
+    const struct figures *figures = &model->functions[index];
     uint32_t line;
-    const char *file = function_file(slice->graph, index, &line);
+    const char *file = function_file(model->code, index, &line);
     char *source = file ? xasprintf("%s:%" PRIu32, lbasename(file), line) : NULL;
 
-    fputs("\n[", out);
-    print_string(out, function_name(slice->graph, index));
-    fputc(',', out);
-    print_string(out, brief);
-    fputc(',', out);
-    print_string(out, source);
-    fprintf(out, ",%" PRIu32, function->image);
-    print_calls(out, function->counted, function->calls);
-    print_cost(out, slice->functions[index].self);
-    print_cost(out, slice->functions[index].total);
-    fputc(']', out);
+    json_open(json, NULL, '[');
+    json_text(json, NULL, function_name(model->code, index));
+    json_text(json, NULL, brief);
+    json_text(json, NULL, source);
+    json_count(json, NULL, function->image);
+    write_calls(json, NULL, is_counted(figures), figures->calls);
+    write_cost(json, figures->self);
+    write_cost(json, function_total(model, index));
+    write_calls(json, NULL, figures->recursive_calls, figures->recursive_calls);
+    json_count(json, NULL, function->kind == FUNCTION_INLINED);
+    json_close(json, ']');
     free(source);
 }
 
-/* Returns each function's place in the page's list. */
-static uint32_t *print_functions(FILE *out, const struct slice *slice)
+/* Returns each function's number in the page's list. */
+static uint32_t *write_functions(struct json *json, const struct model *model)
 {
-    size_t count = slice->graph->function_count;
-    char **briefs = shorten_function_names(slice->graph);
-    uint32_t *places = XCNEWVEC(uint32_t, count);
-    uint32_t printed = 0;
+    size_t count = model->code->function_count;
+    char **briefs = shorten_function_names(model->code);
+    uint32_t *numbers = XCNEWVEC(uint32_t, count);
 
-    fputs(",\n\"functions\":[", out);
-    for (uint32_t i = 0; i < count; i++) {
-        if (slice->functions[i].shown) {
-            fputs(printed ? "," : "", out);
-            print_function(out, slice, i, briefs[i]);
-            places[i] = printed++;
+    json_open(json, "functions", '[');
+    for (uint32_t i = 0, written = 0; i < count; i++) {
+        if (model->functions[i].shown) {
+            write_function(json, model, i, briefs[i]);
+            numbers[i] = written++;
         }
     }
-    fputc(']', out);
+    json_close(json, ']');
     free_names(briefs, count);
-    return places;
+    return numbers;
 }
 
-static void print_arcs(FILE *out, const struct slice *slice, const uint32_t *places)
+static void write_arcs(struct json *json, const struct model *model, const uint32_t *numbers)
 {
-    fputs(",\n\"arcs\":[", out);
-    for (size_t i = 0; i < slice->arc_count; i++) {
-        const struct arc *arc = &slice->arcs[i];
+    json_open(json, "arcs", '[');
+    for (uint32_t i = 0; i < model->graph->arc_count; i++) {
+        const struct arc *arc = &model->graph->arcs[i];
 
-        fprintf(out, "%s\n[%" PRIu32 ",%" PRIu32, i ? "," : "", places[arc->caller],
-                places[arc->callee]);
-        print_calls(out, arc->calls > 0, arc->calls);
-        print_cost(out, arc_cost(arc));
-        fprintf(out, ",%d]", slice_arc_is_untimed(slice, arc));
+        json_open(json, NULL, '[');
+        json_count(json, NULL, numbers[arc->caller]);
+        json_count(json, NULL, numbers[arc->callee]);
+        write_calls(json, NULL, arc->calls > 0, arc->calls);
+        write_cost(json, arc_total(model, i));
+        json_count(json, NULL, arc_is_untimed(model, i));
+        json_close(json, ']');
     }
-    fputc(']', out);
+    json_close(json, ']');
 }
 
-static void print_frames(FILE *out, const struct stack_tree *stacks, const uint32_t *places)
+static void write_frames(struct json *json, const struct stack_tree *stacks,
+                         const uint32_t *numbers)
 {
-    fputs(",\n\"frames\":[", out);
+    json_open(json, "frames", '[');
     for (size_t i = 0; i < stacks->count; i++) {
         const struct frame *frame = &stacks->frames[i];
 
-        fprintf(out, "%s\n[%" PRIu32 ",%" PRId32 ",%s", i ? "," : "", places[frame->function],
-                (int32_t)frame->parent, json_boolean(frame->cut));
-        print_cost(out, (struct cost){frame->self_seconds, frame->self_hits});
-        fputc(']', out);
+        json_open(json, NULL, '[');
+        json_count(json, NULL, numbers[frame->function]);
+        if (frame->parent == NO_INDEX)
+            json_literal(json, NULL, "-1");
+        else
+            json_count(json, NULL, frame->parent);
+        json_flag(json, NULL, frame->cut);
+        write_cost(json, frame->self);
+        json_close(json, ']');
     }
-    fputc(']', out);
+    json_close(json, ']');
 }
 
-static void print_data(FILE *out, const struct slice *slice, const struct diagnostics *diagnostics)
+static void print_data(FILE *out, const struct model *model, struct diagnostics *diagnostics)
 {
-    fputc('{', out);
-    print_summary(out, slice);
-    print_images(out, slice);
+    struct json json = {out, .for_page = true};
 
-    uint32_t *places = print_functions(out, slice);
-    print_arcs(out, slice, places);
-    print_frames(out, &slice->stacks, places);
-    print_warnings(out, diagnostics);
-    fputc('}', out);
-    free(places);
+    json_open(&json, NULL, '{');
+    write_summary(&json, model);
+    write_images(&json, model);
+
+    uint32_t *numbers = write_functions(&json, model);
+    write_arcs(&json, model, numbers);
+    write_frames(&json, model_stacks(model), numbers);
+    write_warnings(&json, model, diagnostics);
+    json_close(&json, '}');
+    model_warn(model, true, NULL, diagnostics);
+    free(numbers);
 }
 
-bool html_write(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
+bool html_write(FILE *out, const struct model *model, struct diagnostics *diagnostics)
 {
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -190,7 +182,7 @@ bool html_write(FILE *out, const struct slice *slice, struct diagnostics *diagno
             "<style>\n%s</style>\n</head>\n<body>\n%s"
             "<script id=\"data\" type=\"application/json\">",
             page_style, page_markup);
-    print_data(out, slice, diagnostics);
+    print_data(out, model, diagnostics);
     fprintf(out, "</script>\n<script>\n\"use strict\";\n%s</script>\n</body>\n</html>\n",
             page_script);
     return true;

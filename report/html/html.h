@@ -2,10 +2,10 @@
 #ifndef REPORT_HTML_HTML_H
 #define REPORT_HTML_HTML_H
 
-#include "report/slice/slice.h"
+#include "report/model/model.h"
 
 #include <stdio.h>
 
-bool html_write(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
+bool html_write(FILE *out, const struct model *model, struct diagnostics *diagnostics);
 
 #endif

@@ -25,7 +25,7 @@ function startPage() {
   const box = /** @type {HTMLInputElement} */ (byId("search"));
 
   showSummary(profile, (image) => search(box.value === `@${image.label}` ? "" : `@${image.label}`));
-  const countLength = Math.max(7, formatCount(profile.data.calls).length);
+  const countLength = Math.max(7, formatCount(profile.data.calls).length + 2);
   document.body.style.setProperty("--count-length", String(countLength));
   const flame = new FlameGraph(profile, select);
   const table = new FunctionTable(profile, select);

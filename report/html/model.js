@@ -6,6 +6,7 @@
  * @property {string} title
  * @property {string} command
  * @property {string | null} filter
+ * @property {string} measure What the times are, such as "CPU time".
  * @property {string[]} warnings
  * @property {boolean} measured
  * @property {number} cpu
@@ -20,7 +21,7 @@
  *             overhead: boolean}[]} images
  * @property {[name: string, brief: string | null, source: string | null, image: number,
  *             calls: string | null, self: number, selfHits: number, total: number,
- *             totalHits: number][]} functions
+ *             totalHits: number, recursiveCalls: string | null, inlined: 0 | 1][]} functions
  * @property {[caller: number, callee: number, calls: string | null, time: number,
  *             hits: number, untimed: 0 | 1][]} arcs
  * @property {[fn: number, parent: number, cut: boolean, time: number, hits: number][]} frames
@@ -38,7 +39,8 @@
  * @property {string} searchText
  * @property {string | null} source
  * @property {ProfileImage} image
- * @property {string | null} calls Null where none was counted.
+ * @property {string | null} calls From other functions. Null where none was counted.
+ * @property {string | null} recursiveCalls Null where there are none.
  * @property {Cost} self
  * @property {Cost} total
  * @property {boolean} matches Whether the search finds it.
@@ -115,14 +117,15 @@ function readProfile(data) {
   const images = readImages(data);
   /** @type {Fn[]} */
   const functions = data.functions.map(
-    ([name, brief, source, image, calls, self, selfHits, total, totalHits], index) => ({
+    ([name, brief, source, image, calls, self, selfHits, total, totalHits, recursiveCalls, inlined], index) => ({
       index,
       name,
-      brief: brief || name,
+      brief: `${brief || name}${inlined ? " [inlined]" : ""}`,
       searchText: `${brief || ""}\n${name}`.toLowerCase(),
       source,
       image: images[image],
       calls,
+      recursiveCalls,
       self: makeCost(self, selfHits),
       total: makeCost(total, totalHits),
       matches: true,

@@ -115,7 +115,7 @@ class FunctionTable {
       element("td", "image muted", fn.image.label),
       shareCell(this.profile, fn.self),
       shareCell(this.profile, fn.total),
-      element("td", "count", formatCount(fn.calls)),
+      element("td", "count", formatCount(fn.calls) + (fn.recursiveCalls ? `+${formatCount(fn.recursiveCalls)}` : "")),
       element("td", "per-call muted", perCall)
     );
 

@@ -1,79 +1,47 @@
-/* Streams the graph, one row to a line. A tree of a library's objects would take ten times the
- * graph's memory, and could not hold a count above 2^63. */
+/* Writes the model's rows. Unlike other outputs it has one for the overhead, which is therefore a
+ * part of its sums. */
 #include "report/json/json.h"
 
-#include "report/base/digits.h"
-#include "report/base/escape.h"
+#include "report/model/groups.h"
 
 #include <inttypes.h>
 
 #define JSON_VERSION 1
-#define NS_DECIMALS 9
 
-typedef void row_writer(FILE *out, const struct graph *graph, uint32_t index);
+struct writer {
+    struct json json;
+    const struct model *model;
+    uint32_t *ids; /* by function: its row, or NO_INDEX */
+    struct cost *images, *processes, *threads;
+};
 
-static void write_key(FILE *out, const char *key)
+typedef void row_writer(struct writer *writer, struct json *json, uint32_t index);
+
+static struct cost kept_overhead(const struct model *model)
 {
-    fputs_unlocked(", \"", out);
-    fputs_unlocked(key, out);
-    fputs_unlocked("\": ", out);
+    return model->keeps_overhead ? model->overhead : (struct cost){0};
 }
 
-static void write_digits(FILE *out, uint64_t number)
+static void write_index(struct json *json, const char *key, uint32_t index)
 {
-    char digits[DIGITS_MAX];
-
-    fwrite_unlocked(digits, 1, (size_t)(put_count(digits, number, 0) - digits), out);
+    json_count_if(json, key, index != NO_INDEX, index);
 }
 
-static void write_count(FILE *out, const char *key, uint64_t count)
+static void write_cost(struct json *json, const char *key, struct cost cost)
 {
-    write_key(out, key);
-    write_digits(out, count);
+    json_seconds(json, key, cost.seconds);
+    json_count(json, "samples", cost.hits);
 }
 
-static void write_count_if(FILE *out, const char *key, bool known, uint64_t count)
+static void write_ns_if(struct json *json, const char *key, bool known, uint64_t ns)
 {
-    write_key(out, key);
     if (known)
-        write_digits(out, count);
+        json_seconds(json, key, seconds_from_ns(ns));
     else
-        fputs_unlocked("null", out);
+        json_literal(json, key, "null");
 }
 
-static void write_index(FILE *out, const char *key, uint32_t index)
-{
-    write_count_if(out, key, index != NO_INDEX, index);
-}
-
-static void write_seconds(FILE *out, const char *key, double seconds)
-{
-    char digits[DIGITS_MAX], *end = put_fixed(digits, seconds, 0, NS_DECIMALS);
-
-    while (end[-1] == '0' && end[-2] != '.')
-        end--;
-    write_key(out, key);
-    fwrite_unlocked(digits, 1, (size_t)(end - digits), out);
-}
-
-static void write_ns(FILE *out, const char *key, uint64_t ns)
-{
-    write_seconds(out, key, (double)ns / NS_PER_SECOND);
-}
-
-static void write_flag(FILE *out, const char *key, bool flag)
-{
-    write_key(out, key);
-    fputs_unlocked(json_boolean(flag), out);
-}
-
-static void write_text(FILE *out, const char *key, const char *text)
-{
-    write_key(out, key);
-    print_json_string(out, text);
-}
-
-static void write_image(FILE *out, const struct graph *graph, uint32_t index)
+static void write_image(struct writer *writer, struct json *json, uint32_t index)
 {
     static const char *const kinds[] = {
         [GMONFMT_IMAGE_EXECUTABLE] = "executable",
@@ -83,129 +51,228 @@ static void write_image(FILE *out, const struct graph *graph, uint32_t index)
         [GMONFMT_IMAGE_ANONYMOUS] = "anonymous",
         [GMONFMT_IMAGE_SEGMENT] = "segment",
     };
-    const struct profile_image *image = &graph->profile->images[index];
+    const struct profile_image *image = &writer->model->profile->images[index];
 
-    write_text(out, "path", image->path);
-    write_text(out, "label", graph->images[index].label);
-    write_text(out, "kind", image->kind < sizeof kinds / sizeof *kinds ? kinds[image->kind] : NULL);
-    write_text(out, "build_id", image->build_id);
-    write_seconds(out, "self_seconds", graph->images[index].self_seconds);
-    write_count(out, "samples", graph->images[index].hits);
+    json_text(json, "path", image->path);
+    json_text(json, "label", writer->model->code->image_labels[index]);
+    json_text(json, "kind", image->kind < ARRAY_SIZE(kinds) ? kinds[image->kind] : NULL);
+    json_text(json, "build_id", image->build_id);
+    write_cost(json, "self_seconds", writer->images[index]);
 }
 
-static void write_function(FILE *out, const struct graph *graph, uint32_t index)
+static void write_function(struct writer *writer, struct json *json, uint32_t index)
 {
     static const char *const kinds[] = {
         [FUNCTION_SYMBOL] = "function",
         [FUNCTION_UNKNOWN] = "unknown",
         [FUNCTION_OVERHEAD] = "overhead",
+        [FUNCTION_INLINED] = "inlined",
     };
-    const struct function *function = &graph->functions[index];
+    const struct model *model = writer->model;
+    const struct function *function = &model->code->functions[index];
+    const struct figures *figures = &model->functions[index];
+    bool overhead = index == model->code->overhead;
+    struct cost self = overhead ? kept_overhead(model) : figures->self;
+    uint32_t vertex = model->graph->vertices[index];
+    char address[sizeof "0x" + 16];
 
-    write_text(out, "name", function_name(graph, index));
-    write_index(out, "image", function->image);
-    write_count_if(out, "calls", function->counted, function->calls);
-    write_seconds(out, "self_seconds", function->self_seconds);
-    write_seconds(out, "total_seconds", function->total_seconds);
-    write_count(out, "samples", function->self_hits);
-    write_count_if(out, "cycle", function->cycle != NO_INDEX, (uint64_t)function->cycle + 1);
-    write_text(out, "kind", kinds[function->kind]);
-    write_text(out, "symbol", function->kind == FUNCTION_SYMBOL ? function->symbol : NULL);
-    fprintf(out, ", \"address\": \"0x%" PRIx64 "\"", function->address);
+    json_text(json, "name", function_name(model->code, index));
+    json_count(json, "image", function->image);
+    json_count_if(json, "calls", is_counted(figures), figures->calls + figures->recursive_calls);
+    json_seconds(json, "self_seconds", self.seconds);
+    json_seconds(json, "total_seconds", (overhead ? self : function_total(model, index)).seconds);
+    json_count(json, "samples", self.hits);
+    json_count_if(json, "cycle", vertex != index, vertex - model->graph->function_count + 1);
+    json_text(json, "kind", kinds[function->kind]);
+    json_text(json, "symbol", function_has_symbol(function) ? function->symbol : NULL);
+    snprintf(address, sizeof address, "0x%" PRIx64, function->address);
+    json_text(json, "address", address);
+    json_count_if(json, "recursive_calls", is_counted(figures), figures->recursive_calls);
 }
 
-static void write_arc(FILE *out, const struct graph *graph, uint32_t index)
+static void write_arc(struct writer *writer, struct json *json, uint32_t index)
 {
-    const struct arc *arc = &graph->arcs[index];
+    const struct arc *arc = &writer->model->graph->arcs[index];
 
-    write_index(out, "caller", arc->caller);
-    write_index(out, "callee", arc->callee);
-    write_count(out, "calls", arc->calls);
-    write_seconds(out, "seconds", arc->self_seconds + arc->child_seconds);
+    json_count(json, "caller", writer->ids[arc->caller]);
+    json_count(json, "callee", writer->ids[arc->callee]);
+    json_count(json, "calls", arc->calls);
+    json_seconds(json, "seconds", arc_total(writer->model, index).seconds);
 }
 
-static const char *ending_of(const struct profile_process *process)
+const char *process_ending(const struct profile_process *process, const char **ended_by)
 {
-    if (process->record.ending == GMONFMT_ENDING_NONE)
-        return process->running ? "running" : "cut short";
-    return process->record.ending == GMONFMT_ENDING_SNAPSHOT ? "snapshot" : "normal";
+    uint32_t ending = process->record.ending;
+
+    *ended_by = ending == GMONFMT_ENDING_AT_ONCE ? "_exit"
+                : ending == GMONFMT_ENDING_EXEC  ? "exec"
+                                                 : NULL;
+    if (gmonfmt_is_finished(ending))
+        return ending == GMONFMT_ENDING_SNAPSHOT ? "snapshot" : "normal";
+    return ending == GMONFMT_ENDING_RUNNING || (process->running && !*ended_by) ? "running"
+                                                                                : "cut short";
 }
 
-static void write_process(FILE *out, const struct graph *graph, uint32_t index)
+static void write_process(struct writer *writer, struct json *json, uint32_t index)
 {
-    const struct profile_process *process = &graph->profile->processes[index];
+    const struct profile_process *process = &writer->model->profile->processes[index];
     const struct gmonfmt_process *record = &process->record;
+    const struct gmonfmt_facts *facts = &record->facts;
+    const char *ended_by;
 
-    write_count(out, "pid", record->pid);
-    write_count(out, "parent_pid", record->parent_pid);
-    write_text(out, "host", process->host);
-    write_count_if(out, "rank", record->rank >= 0, (uint64_t)record->rank);
-    write_text(out, "command", process->command);
-    write_index(out, "executable", process->executable);
-    write_text(out, "ending", ending_of(process));
-    write_ns(out, "cpu_seconds", record->cpu_ns);
-    write_ns(out, "sampled_seconds", process->sampled_ns);
-    write_count(out, "samples", process->hits);
-    write_count(out, "lost_calls", record->lost_calls);
-    write_count(out, "lost_samples", record->lost_samples);
+    json_count(json, "pid", record->pid);
+    json_count(json, "parent_pid", record->parent_pid);
+    json_text(json, "host", process->host);
+    json_count_if(json, "rank", record->rank >= 0, (uint64_t)record->rank);
+    json_text(json, "command", process->command);
+    write_index(json, "executable", process->executable);
+    json_text(json, "ending", process_ending(process, &ended_by));
+    json_seconds(json, "cpu_seconds", seconds_from_ns(record->cpu_ns));
+    write_cost(json, "sampled_seconds", writer->processes[index]);
+    json_count(json, "lost_calls", record->lost_calls);
+    json_count(json, "lost_samples", record->lost_samples);
+    json_text(json, "ended_by", ended_by);
+    write_ns_if(json, "elapsed_seconds", facts->elapsed_ns, process->end_ns - process->begin_ns);
+    write_ns_if(json, "kernel_seconds", facts->elapsed_ns, facts->kernel_ns);
+    json_count_if(json, "page_faults", facts->elapsed_ns,
+                  facts->minor_faults + facts->major_faults);
 }
 
-static void write_thread(FILE *out, const struct graph *graph, uint32_t index)
+static void write_thread(struct writer *writer, struct json *json, uint32_t index)
 {
-    const struct profile_thread *thread = &graph->profile->threads[index];
+    const struct profile_thread *thread = &writer->model->profile->threads[index];
 
-    write_index(out, "process", thread->process);
-    write_count_if(out, "tid", thread->tid, thread->tid);
-    write_text(out, "name", thread->name);
-    write_count(out, "threads", thread->threads);
-    write_ns(out, "cpu_seconds", thread->cpu_ns);
-    write_ns(out, "sampled_seconds", thread->sampled_ns);
-    write_count(out, "samples", thread->hits);
+    json_count(json, "process", thread->process);
+    json_count_if(json, "tid", thread->tid, thread->tid);
+    json_text(json, "name", thread->name);
+    json_count(json, "threads", thread->threads);
+    json_seconds(json, "cpu_seconds", seconds_from_ns(thread->cpu_ns));
+    write_cost(json, "sampled_seconds", writer->threads[index]);
+    write_ns_if(json, "lifetime_seconds",
+                writer->model->profile->processes[thread->process].record.facts.elapsed_ns,
+                thread->lifetime_ns);
 }
 
-static void write_frame(FILE *out, const struct graph *graph, uint32_t index)
+/* The overhead's follows the last. */
+static void write_frame(struct writer *writer, struct json *json, uint32_t index)
 {
-    const struct frame *frame = &graph->frames[index];
+    const struct model *model = writer->model;
+    const struct stack_tree *stacks = model_stacks(model);
+    const struct frame overhead = {model->code->overhead, NO_INDEX, .self = model->overhead,
+                                   .total = model->overhead};
+    const struct frame *frame = index < stacks->count ? &stacks->frames[index] : &overhead;
 
-    write_index(out, "parent", frame->parent);
-    write_index(out, "function", frame->function);
-    write_seconds(out, "self_seconds", frame->self_seconds);
-    write_seconds(out, "total_seconds", frame->total_seconds);
-    write_count(out, "samples", frame->self_hits);
-    write_flag(out, "truncated", frame->cut);
+    write_index(json, "parent", frame->parent);
+    json_count(json, "function", writer->ids[frame->function]);
+    json_seconds(json, "self_seconds", frame->self.seconds);
+    json_seconds(json, "total_seconds", frame->total.seconds);
+    json_count(json, "samples", frame->self.hits);
+    json_flag(json, "truncated", frame->cut);
 }
 
-static void write_rows(FILE *out, const struct graph *graph, const char *key, size_t count,
+/* `ids` is NULL if every row is written. */
+static void write_rows(struct writer *writer, const char *key, size_t count, const uint32_t *ids,
                        row_writer *write_row)
 {
-    fprintf(out, ",\n \"%s\": [", key);
+    json_open(&writer->json, key, '[');
     for (uint32_t i = 0; i < count; i++) {
-        fputs_unlocked(i ? ",\n  {\"id\": " : "\n  {\"id\": ", out);
-        write_digits(out, i);
-        write_row(out, graph, i);
-        putc_unlocked('}', out);
+        if (ids && ids[i] == NO_INDEX)
+            continue;
+        json_open(&writer->json, NULL, '{');
+        json_count(&writer->json, "id", ids ? ids[i] : i);
+        write_row(writer, &writer->json, i);
+        json_close(&writer->json, '}');
     }
-    fputc(']', out);
+    json_close(&writer->json, ']');
 }
 
-void json_write(FILE *out, const struct graph *graph)
+void json_begin_report(struct json *json, const struct model *model)
 {
-    const struct profile *profile = graph->profile;
+    const struct profile *profile = model->profile;
+    struct run_facts facts = profile_facts(profile);
+    struct cost sampled = model->whole;
 
-    fprintf(out, "{\"version\": %d", JSON_VERSION);
-    write_flag(out, "complete", graph->complete);
-    write_seconds(out, "cpu_seconds", graph->cpu_seconds);
-    write_seconds(out, "sampled_seconds", graph->sampled_seconds);
-    write_seconds(out, "overhead_seconds", graph->overhead_seconds);
-    write_seconds(out, "paused_seconds", graph->paused_seconds);
-    write_count(out, "samples", graph->hits);
-    write_text(out, "totals", graph->measured ? "measured" : "estimated");
-    write_text(out, "unit", profile->histogram_count ? profile->histograms[0].unit : "seconds");
-    write_rows(out, graph, "images", graph->image_count, write_image);
-    write_rows(out, graph, "functions", graph->function_count, write_function);
-    write_rows(out, graph, "arcs", graph->arc_count, write_arc);
-    write_rows(out, graph, "processes", profile->process_count, write_process);
-    write_rows(out, graph, "threads", profile->thread_count, write_thread);
-    write_rows(out, graph, "stacks", graph->measured ? graph->frame_count : 0, write_frame);
-    fputs("}\n", out);
+    cost_add(&sampled, kept_overhead(model));
+    json_open(json, NULL, '{');
+    json_count(json, "version", JSON_VERSION);
+    json_flag(json, "complete", facts.complete);
+    json_seconds(json, "cpu_seconds", model->cpu_seconds);
+    json_seconds(json, "sampled_seconds", sampled.seconds);
+    json_seconds(json, "overhead_seconds", kept_overhead(model).seconds);
+    json_seconds(json, "paused_seconds", model->paused_seconds);
+    json_count(json, "samples", sampled.hits);
+    json_text(json, "totals", model->measured ? "measured" : "estimated");
+    json_text(json, "unit", profile->histogram_count ? profile->histograms[0].unit : "seconds");
+    json_text(json, "measure", model->options.measure->name);
+    json_text(json, "filter", model->filter);
+    write_ns_if(json, "elapsed_seconds", facts.known, facts.elapsed_ns);
+    write_ns_if(json, "kernel_seconds", facts.known, facts.kernel_ns);
+    json_count_if(json, "page_faults", facts.known, facts.page_faults);
+    json_flag(json, "times_suspect", profile->times_suspect);
+    json_texts(json, "notes", model->notes.warnings, model->notes.warning_count);
+}
+
+/* A thread's own record has its CPU time, without any filter of stacks. */
+unsigned json_detail(const struct model_options *options)
+{
+    return options->focus.count || options->hide.count || options->measure != &measures[MEASURE_CPU]
+               ? DETAIL_THREADS
+               : 0;
+}
+
+static void add_up_threads(struct writer *writer)
+{
+    const struct profile *profile = writer->model->profile;
+    bool by_record = !json_detail(&writer->model->options);
+    struct groups groups =
+        by_record ? (struct groups){0} : model_groups(writer->model, GROUP_THREAD | WITH_OVERHEAD);
+
+    for (size_t i = 0; i < groups.count; i++)
+        if (groups.items[i].thread != NO_INDEX)
+            writer->threads[groups.items[i].thread] = groups.items[i].cost;
+    for (size_t i = 0; i < profile->thread_count; i++) {
+        const struct profile_thread *thread = &profile->threads[i];
+
+        if (by_record)
+            writer->threads[i] = (struct cost){seconds_from_ns(thread->sampled_ns), thread->hits};
+        cost_add(&writer->processes[thread->process], writer->threads[i]);
+    }
+    free(groups.items);
+}
+
+bool json_write(FILE *out, const struct model *model, struct diagnostics *diagnostics)
+{
+    const struct profile *profile = model->profile;
+    const struct code *code = model->code;
+    struct writer writer = {{.out = out},
+                            model,
+                            XNEWVEC(uint32_t, code->function_count),
+                            image_costs(model),
+                            XCNEWVEC(struct cost, profile->process_count),
+                            XCNEWVEC(struct cost, profile->thread_count)};
+    struct cost overhead = kept_overhead(model);
+    size_t frames =
+        model->measured ? model_stacks(model)->count + (overhead.seconds > 0 || overhead.hits) : 0;
+
+    for (uint32_t i = 0, id = 0; i < code->function_count; i++)
+        writer.ids[i] = model->functions[i].shown || (i == code->overhead && model->keeps_overhead)
+                            ? id++
+                            : NO_INDEX;
+    if (model->keeps_overhead)
+        cost_add(&writer.images[code->functions[code->overhead].image], overhead);
+    add_up_threads(&writer);
+    json_begin_report(&writer.json, model);
+    write_rows(&writer, "images", profile->image_count, NULL, write_image);
+    write_rows(&writer, "functions", code->function_count, writer.ids, write_function);
+    write_rows(&writer, "arcs", model->graph->arc_count, NULL, write_arc);
+    write_rows(&writer, "processes", profile->process_count, NULL, write_process);
+    write_rows(&writer, "threads", profile->thread_count, NULL, write_thread);
+    write_rows(&writer, "stacks", frames, NULL, write_frame);
+    json_close(&writer.json, '}');
+    model_warn(model, true, NULL, diagnostics);
+    free(writer.ids);
+    free(writer.images);
+    free(writer.processes);
+    free(writer.threads);
+    return true;
 }

@@ -3,6 +3,7 @@
 
 #include "report/base/array.h"
 #include "report/image/file_format.h"
+#include "report/load/base.h"
 #include "report/load/classic_fit.h"
 #include "report/load/decode.h"
 #include "report/load/executable.h"
@@ -144,6 +145,23 @@ static bool load_files(struct loader *loader)
     return loaded;
 }
 
+static bool load_base(const struct loader *loader)
+{
+    const struct word_list *paths = &loader->options->bases;
+    struct load_options options = *loader->options;
+    struct loader base = {&options, loader->diagnostics, .merger = loader->merger};
+
+    options.profiles_only = true;
+    bool loaded = operands_sort((char *const *)paths->words, paths->count, true, &base.executable,
+                                &base.inputs, base.diagnostics);
+    if (loaded) {
+        drop_covered_inputs(&base.inputs, base.diagnostics);
+        loaded = load_files(&base);
+    }
+    input_list_free(&base.inputs);
+    return loaded;
+}
+
 /* A multi-image profile accounts for its own gaps, in its CPU time and its losses. */
 static void warn_of_classic_gaps(const struct profile *profile, struct diagnostics *diagnostics)
 {
@@ -195,7 +213,7 @@ struct profile *profile_load(char *const *operands, size_t operand_count,
     struct loader loader = {
         .options = options,
         .diagnostics = diagnostics,
-        .merger = merger_create(options->keep_samples, diagnostics),
+        .merger = merger_create(options->detail, diagnostics),
     };
     bool loaded = operands_sort(operands, operand_count, options->profiles_only, &loader.executable,
                                 &loader.inputs, diagnostics);
@@ -205,9 +223,15 @@ struct profile *profile_load(char *const *operands, size_t operand_count,
         loaded = load_files(&loader);
     }
 
+    bool has_base = options->bases.count > 0;
+    struct base_start base = merger_begin_base(loader.merger);
+    loaded = loaded && (!has_base || load_base(&loader));
+
     struct profile *profile = merger_finish(loader.merger);
-    if (loaded && check_units(profile, diagnostics) &&
-        executable_place(&loader.executable, profile, diagnostics)) {
+    loaded = loaded && (!has_base || profile_take_off_base(profile, base, diagnostics)) &&
+             check_units(profile, diagnostics) &&
+             executable_place(&loader.executable, profile, diagnostics);
+    if (loaded) {
         warn_of_classic_gaps(profile, diagnostics);
         warn_of_glibc_runtime(profile, loader.executable.object, diagnostics);
         warn_of_relatives(profile, &loader.inputs, diagnostics);

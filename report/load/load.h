@@ -3,6 +3,7 @@
 #define REPORT_LOAD_LOAD_H
 
 #include "report/base/error.h"
+#include "report/base/word_list.h"
 #include "report/profile/profile.h"
 
 #include <stdio.h>
@@ -33,11 +34,12 @@ typedef bool classic_reader(const struct classic_input *input, struct profile *p
 struct load_options {
     classic_reader *read_classic; /* NULL: classic files are refused */
     enum classic_format classic_format;
-    bool accept_misfit; /* a classic file that cannot be the executable's is only a warning */
-    bool own_symbols;   /* -S: the executable's code says nothing about a classic file's fit */
-    bool profiles_only; /* no operand is an executable, so classic files cannot be read */
-    bool keep_samples;  /* fill profile->samples, whose size grows with the number of threads */
-    FILE *progress;     /* a terminal on which to count the files, or NULL */
+    bool accept_misfit;     /* a classic file that cannot be the executable's is only a warning */
+    bool own_symbols;       /* -S: the executable's code says nothing about a classic file's fit */
+    bool profiles_only;     /* no operand is an executable, so classic files cannot be read */
+    unsigned detail;        /* of enum profile_detail */
+    struct word_list bases; /* earlier profiles to take off; they need threads and calls */
+    FILE *progress;         /* a terminal on which to count the files, or NULL */
 };
 
 /* Reads `[executable] [profile...]`; a profile is a file, a folder or "-". The defaults are a.out

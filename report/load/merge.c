@@ -3,9 +3,12 @@
 #include "report/load/merge.h"
 
 #include "report/base/hex.h"
+#include "report/base/number_map.h"
 #include "report/base/pair_map.h"
 #include "report/base/text_map.h"
 #include "report/load/image_index.h"
+
+#include <sys/param.h>
 
 struct merged_image {
     struct pair_map symbols;
@@ -16,14 +19,15 @@ struct merged_image {
 struct merger {
     struct profile *profile;
     struct diagnostics *diagnostics;
-    bool keep_samples;
+    unsigned detail;
+    bool in_base;
     struct gmonfmt_totals totals;
     struct image_index *image_index;
     struct merged_image *images; /* parallel to profile->images */
     size_t image_count;
-    struct pair_map arcs, nodes, blocks, histograms;
+    struct pair_map arcs, nodes, samples, blocks, histograms;
     struct {
-        size_t sources, images, processes, threads, arcs, nodes, samples, histograms, blocks;
+        size_t sources, images, processes, threads, arcs, nodes, samples, calls, histograms, blocks;
     } capacity;
 };
 
@@ -57,7 +61,7 @@ static uint64_t hash_arc(struct profile_arc arc)
     return mix_location(mix_location(0, arc.caller), arc.callee);
 }
 
-static void add_arc(struct merger *merger, struct profile_arc arc)
+static uint32_t add_arc(struct merger *merger, struct profile_arc arc)
 {
     struct profile *profile = merger->profile;
     uint64_t hash = hash_arc(arc);
@@ -67,10 +71,11 @@ static void add_arc(struct merger *merger, struct profile_arc arc)
 
         if (same_location(known->caller, arc.caller) && same_location(known->callee, arc.callee)) {
             known->count += arc.count;
-            return;
+            return i;
         }
     }
     *ARRAY_PUSH(profile->arcs, profile->arc_count, merger->capacity.arcs) = arc;
+    return profile->arc_count - 1;
 }
 
 static uint32_t add_node(struct merger *merger, struct profile_node node)
@@ -226,7 +231,7 @@ static struct location locate(struct merger *merger, const struct renumbering *m
 {
     uint32_t number = map->images[image - 1];
 
-    if (!(map->file->images[image - 1].record.flags & GMONFMT_IMAGE_NAMED))
+    if (!(map->file->images[image - 1].record.flags & GMONFMT_IMAGE_NAMED) && !merger->in_base)
         merger->images[number].unnamed = true;
     return (struct location){number, address};
 }
@@ -268,6 +273,8 @@ static void merge_threads(struct merger *merger, const struct renumbering *map)
         thread->cpu_ns = record->cpu_ns;
         thread->sampled_ns = record->sampled_ns;
         thread->hits = record->hits;
+        thread->began_ns = record->began_ns;
+        thread->lifetime_ns = record->lifetime_ns;
         profile->processes[thread->process].sampled_ns += record->sampled_ns;
         profile->processes[thread->process].hits += record->hits;
     }
@@ -302,37 +309,66 @@ static void merge_nodes(struct merger *merger, struct renumbering *map)
     free(needed);
 }
 
-static void merge_samples(struct merger *merger, const struct renumbering *map)
+/* `first` is the row that the merger's map of samples numbers 0. */
+static struct profile_sample *find_sample(struct merger *merger, struct profile_sample key,
+                                          size_t first)
 {
     struct profile *profile = merger->profile;
+    size_t row = profile->sample_count;
+
+    if ((merger->detail & DETAIL_WINDOWS) != DETAIL_WINDOWS)
+        row = first + pair_map_add(&merger->samples, key.node,
+                                   (key.thread + 1) * GMONFMT_MEASURES + key.measure);
+    if (row == profile->sample_count)
+        *ARRAY_PUSH(profile->samples, profile->sample_count, merger->capacity.samples) = key;
+    return &profile->samples[row];
+}
+
+static void merge_samples(struct merger *merger, const struct renumbering *map)
+{
+    bool threads = merger->detail & DETAIL_THREADS;
+    bool windows = (merger->detail & DETAIL_WINDOWS) == DETAIL_WINDOWS;
+    size_t first = threads ? merger->profile->sample_count : 0;
 
     for (size_t i = 0; i < map->file->sample_count; i++) {
         const struct gmonfmt_sample *record = &map->file->samples[i];
-        struct profile_sample sample = {
-            .thread = record->thread ? map->first_thread + record->thread - 1 : NO_INDEX,
+        const struct profile_sample key = {
             .node = map->nodes[record->node - 1],
-            .ns = record->ns,
-            .hits = record->hits,
+            .thread = threads && record->thread ? map->first_thread + record->thread - 1 : NO_INDEX,
+            .window = windows ? record->window : 0,
+            .scale = windows ? record->scale : 0,
+            .measure = record->measure,
         };
+        struct profile_sample *sample = find_sample(merger, key, first);
 
-        profile->nodes[sample.node].ns += sample.ns;
-        profile->nodes[sample.node].hits += sample.hits;
-        if (merger->keep_samples)
-            *ARRAY_PUSH(profile->samples, profile->sample_count, merger->capacity.samples) = sample;
+        sample->ns += record->ns;
+        sample->hits += record->hits;
+    }
+    /* No later file has these threads. */
+    if (threads) {
+        pair_map_free(&merger->samples);
+        merger->samples = (struct pair_map){0};
     }
 }
 
 static void merge_arcs(struct merger *merger, const struct renumbering *map)
 {
+    struct profile *profile = merger->profile;
+
     for (size_t i = 0; i < map->file->arc_count; i++) {
-        const struct gmonfmt_arc *record = &map->file->arcs[i].record;
+        const struct gmonfmt_arc_entry *entry = &map->file->arcs[i];
+        const struct gmonfmt_arc *record = &entry->record;
         struct profile_arc arc = {
             .caller = locate(merger, map, record->caller_image, record->caller_address),
             .callee = locate(merger, map, record->callee_image, record->callee_address),
-            .count = map->file->arcs[i].calls,
+            .count = merger->in_base ? 0 : entry->calls,
         };
+        struct profile_calls part = {
+            add_arc(merger, arc),
+            entry->process ? map->first_process + entry->process - 1 : NO_INDEX, entry->calls};
 
-        add_arc(merger, arc);
+        if (merger->in_base || (merger->detail & DETAIL_CALLS && entry->process))
+            *ARRAY_PUSH(profile->calls, profile->call_count, merger->capacity.calls) = part;
     }
 }
 
@@ -422,7 +458,7 @@ bool merge_classic(struct merger *merger, const struct profile *file,
     return true;
 }
 
-struct merger *merger_create(bool keep_samples, struct diagnostics *diagnostics)
+struct merger *merger_create(unsigned detail, struct diagnostics *diagnostics)
 {
     struct merger *merger = XCNEW(struct merger);
 
@@ -430,9 +466,38 @@ struct merger *merger_create(bool keep_samples, struct diagnostics *diagnostics)
     merger->profile->executable = NO_INDEX;
     merger->profile->has_stacks = true;
     merger->diagnostics = diagnostics;
-    merger->keep_samples = keep_samples;
+    merger->detail = detail;
     merger->image_index = image_index_create(merger->profile);
     return merger;
+}
+
+struct base_start merger_begin_base(struct merger *merger)
+{
+    const struct profile *profile = merger->profile;
+
+    merger->in_base = true;
+    return (struct base_start){profile->process_count, profile->thread_count, profile->sample_count,
+                               profile->call_count};
+}
+
+static void place_in_runs(struct profile *profile)
+{
+    struct number_map starts = {0};
+
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct gmonfmt_process *record = &profile->processes[i].record;
+        struct number_entry *start = number_map_add(&starts, record->run, UINT64_MAX);
+
+        start->value = MIN(start->value, record->started_ns);
+    }
+    for (size_t i = 0; i < profile->process_count; i++) {
+        struct profile_process *process = &profile->processes[i];
+
+        process->begin_ns = process->offset_ns =
+            process->record.started_ns - number_map_find(&starts, process->record.run)->value;
+        process->end_ns = process->begin_ns + process->record.facts.elapsed_ns;
+    }
+    number_map_free(&starts);
 }
 
 struct profile *merger_finish(struct merger *merger)
@@ -443,10 +508,12 @@ struct profile *merger_finish(struct merger *merger)
         profile->images[i].named = merger->images[i].named && !merger->images[i].unnamed;
         pair_map_free(&merger->images[i].symbols);
     }
+    place_in_runs(profile);
     free(merger->images);
     image_index_free(merger->image_index);
     pair_map_free(&merger->arcs);
     pair_map_free(&merger->nodes);
+    pair_map_free(&merger->samples);
     pair_map_free(&merger->blocks);
     pair_map_free(&merger->histograms);
     free(merger);

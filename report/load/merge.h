@@ -8,7 +8,8 @@
 
 struct merger;
 
-struct merger *merger_create(bool keep_samples, struct diagnostics *diagnostics);
+/* `detail` is of enum profile_detail. */
+struct merger *merger_create(unsigned detail, struct diagnostics *diagnostics);
 
 bool merge_file(struct merger *merger, const char *path, const struct gmonfmt_file *file,
                 bool live);
@@ -16,6 +17,14 @@ bool merge_file(struct merger *merger, const char *path, const struct gmonfmt_fi
 /* `file` is what a classic_reader made, and `executable` the image that it is about. */
 bool merge_classic(struct merger *merger, const struct profile *file,
                    const struct profile_image *executable);
+
+/* Where the rows of --base's files start, in the profile's arrays. */
+struct base_start {
+    size_t process, thread, sample, call;
+};
+
+/* The files that follow are --base's. Their calls are kept as parts, and added to no arc. */
+struct base_start merger_begin_base(struct merger *merger);
 
 /* Frees the merger and hands over its profile. The profile's executable is NO_INDEX unless a file
  * said which one it is. */

@@ -1,7 +1,9 @@
 /* What can be asked of a merged profile without its images' files. */
 #include "report/profile/profile.h"
 
-#include <stdlib.h>
+#include "report/base/array.h"
+
+#include <sys/param.h>
 
 uint64_t histogram_hits(const struct profile_histogram *histogram)
 {
@@ -15,6 +17,84 @@ uint64_t histogram_hits(const struct profile_histogram *histogram)
 bool profile_image_has_file(const struct profile_image *image)
 {
     return image->kind == GMONFMT_IMAGE_EXECUTABLE || image->kind == GMONFMT_IMAGE_LIBRARY;
+}
+
+uint64_t sample_begin_ns(const struct profile *profile, const struct profile_sample *sample)
+{
+    return profile->processes[profile->threads[sample->thread].process].offset_ns +
+           ((uint64_t)sample->window << sample->scale);
+}
+
+uint64_t sample_end_ns(const struct profile *profile, const struct profile_sample *sample)
+{
+    return sample_begin_ns(profile, sample) + (UINT64_C(1) << sample->scale);
+}
+
+struct interval {
+    uint64_t begin, end;
+};
+
+static int compare_intervals(const void *left, const void *right)
+{
+    return COMPARE(((const struct interval *)left)->begin, ((const struct interval *)right)->begin);
+}
+
+static uint64_t elapsed_ns(const struct profile *profile)
+{
+    struct interval *intervals = XNEWVEC(struct interval, profile->process_count);
+    uint64_t elapsed = 0, covered = 0;
+
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct profile_process *process = &profile->processes[i];
+        uint64_t start = process->record.started_ns - process->offset_ns;
+
+        intervals[i] = (struct interval){start + process->begin_ns, start + process->end_ns};
+    }
+    qsort(intervals, profile->process_count, sizeof *intervals, compare_intervals);
+    for (size_t i = 0; i < profile->process_count; i++) {
+        covered = MAX(covered, intervals[i].begin);
+        elapsed += MAX(covered, intervals[i].end) - covered;
+        covered = MAX(covered, intervals[i].end);
+    }
+    free(intervals);
+    return elapsed;
+}
+
+struct run_facts profile_facts(const struct profile *profile)
+{
+    struct run_facts sum = {true, .known = profile->process_count,
+                            .elapsed_ns = elapsed_ns(profile)};
+
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct gmonfmt_process *record = &profile->processes[i].record;
+
+        sum.complete &= gmonfmt_is_finished(record->ending);
+        sum.known &= record->facts.elapsed_ns > 0;
+        sum.kernel_ns += record->facts.kernel_ns;
+        sum.page_faults += record->facts.minor_faults + record->facts.major_faults;
+    }
+    for (size_t i = 0; i < profile->thread_count; i++)
+        sum.threads += profile->threads[i].threads;
+    return sum;
+}
+
+void profile_recount_samples(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->process_count; i++)
+        profile->processes[i].sampled_ns = profile->processes[i].hits = 0;
+    for (size_t i = 0; i < profile->thread_count; i++)
+        profile->threads[i].sampled_ns = profile->threads[i].hits = 0;
+    for (size_t i = 0; i < profile->sample_count; i++) {
+        const struct profile_sample *sample = &profile->samples[i];
+        struct profile_thread *thread = &profile->threads[sample->thread];
+
+        if (gmonfmt_is_wait(sample->measure))
+            continue;
+        thread->sampled_ns += sample->ns;
+        thread->hits += sample->hits;
+        profile->processes[thread->process].sampled_ns += sample->ns;
+        profile->processes[thread->process].hits += sample->hits;
+    }
 }
 
 static void free_image(struct profile_image *image)
@@ -50,6 +130,8 @@ void profile_free(struct profile *profile)
     free(profile->arcs);
     free(profile->nodes);
     free(profile->samples);
+    free(profile->calls);
+    diagnostics_free(&profile->notes);
     free(profile->histograms);
     free(profile->blocks);
     free(profile);

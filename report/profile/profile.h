@@ -1,11 +1,13 @@
 /* What the loader makes: every input file merged into one profile, still by address.
  *
  * Indexes count from 0. Images are merged by identity, arcs by both ends, and nodes by parent and
- * location, so memory follows the distinct addresses and not the number of files. */
+ * location. Unless some detail is asked for, memory follows the distinct addresses and not the
+ * number of files. */
 #ifndef REPORT_PROFILE_PROFILE_H
 #define REPORT_PROFILE_PROFILE_H
 
 #include "gmonfmt/format.h"
+#include "report/base/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,6 +16,14 @@
 #define NO_INDEX UINT32_MAX
 #define SUM_FILE "gmon.sum"
 #define NS_PER_SECOND 1000000000
+
+/* What the loader keeps apart, at a cost in memory for each file. */
+enum profile_detail {
+    DETAIL_THREADS = 1,                  /* each sample's thread */
+    DETAIL_WINDOWS = 2 | DETAIL_THREADS, /* and its window of time */
+    DETAIL_CALLS = 4,                    /* each process's calls */
+    DETAIL_ALL = DETAIL_WINDOWS | DETAIL_CALLS,
+};
 
 /* Packed, since each arc holds two. */
 struct __attribute__((packed, aligned(4))) location {
@@ -47,8 +57,10 @@ struct profile_process {
     uint32_t executable;
     uint32_t source;
     char *host, *command;
-    bool running; /* its file was still being written when it was read */
-    uint64_t sampled_ns, hits;
+    bool running;              /* its file was still being written when it was read */
+    uint64_t sampled_ns, hits; /* of CPU time */
+    uint64_t offset_ns;        /* from the start of its run to its own */
+    uint64_t begin_ns, end_ns; /* what the profile covers of it, from the start of its run */
 };
 
 struct profile_thread {
@@ -56,7 +68,8 @@ struct profile_thread {
     uint32_t tid;     /* 0 if threads were folded together */
     uint64_t threads; /* how many it stands for */
     char name[17];
-    uint64_t cpu_ns, sampled_ns, hits;
+    uint64_t cpu_ns, sampled_ns, hits; /* none of which counts waits */
+    uint64_t began_ns, lifetime_ns;    /* as in the file */
 };
 
 struct profile_arc {
@@ -64,19 +77,27 @@ struct profile_arc {
     uint64_t count;
 };
 
-/* A frame in the tree of stacks, with the samples that ended in it. */
+/* One process's part of an arc's count. What no such part covers is of no known process. */
+struct profile_calls {
+    uint32_t arc, process;
+    uint64_t count;
+};
+
+/* A stack of addresses: its innermost, and the stack outside that. */
 struct profile_node {
     struct location at;
     uint32_t parent; /* precedes it; NO_INDEX for an outermost frame */
     bool cut;        /* outermost only because the frames outside it are unknown */
-    uint64_t ns, hits;
 };
 
-/* One thread's part of a node's samples. */
+/* A row of the table of samples: the time of one measure, in one stack, thread and window. */
 struct profile_sample {
-    uint32_t thread; /* NO_INDEX if the file does not say */
-    uint32_t node;
     uint64_t ns, hits;
+    uint32_t node;
+    uint32_t thread; /* NO_INDEX without DETAIL_THREADS, or if the file does not say */
+    uint32_t window; /* as in the file */
+    uint16_t scale;  /* 0 without DETAIL_WINDOWS, or if the file does not say */
+    uint16_t measure;
 };
 
 /* A classic file's histogram. Those of one range, bin count and rate are added together, and
@@ -112,17 +133,45 @@ struct profile {
     struct profile_thread *threads;
     struct profile_arc *arcs; /* in order of first appearance */
     struct profile_node *nodes;
-    struct profile_sample *samples; /* only if the loader was asked to keep them */
+    struct profile_sample *samples;
+    struct profile_calls *calls; /* with DETAIL_CALLS */
     struct profile_histogram *histograms;
     struct profile_block *blocks;
     size_t source_count, image_count, process_count, thread_count;
-    size_t arc_count, node_count, sample_count, histogram_count, block_count;
+    size_t arc_count, node_count, sample_count, call_count, histogram_count, block_count;
     uint32_t executable; /* the image whose functions are shown without "@image" */
     bool has_stacks;     /* every sample came with its stack */
     uint16_t machine;
     uint8_t pointer_size;
     bool big_endian;
+
+    struct diagnostics notes; /* its caveats, and then what the selection could not follow */
+    bool times_suspect;
 };
+
+static inline double seconds_from_ns(uint64_t ns)
+{
+    return (double)ns / NS_PER_SECOND;
+}
+
+/* The two ends of a sample's window, from the start of its run. It must have a thread and a
+ * window. */
+uint64_t sample_begin_ns(const struct profile *profile, const struct profile_sample *sample);
+uint64_t sample_end_ns(const struct profile *profile, const struct profile_sample *sample);
+
+/* Sums over the processes. */
+struct run_facts {
+    bool complete; /* each reached its normal end, or asked for the snapshot */
+    uint64_t threads;
+    bool known;          /* there are some, and each records the rest */
+    uint64_t elapsed_ns; /* by the wall clock, while any of them was covered */
+    uint64_t kernel_ns, page_faults;
+};
+
+struct run_facts profile_facts(const struct profile *profile);
+
+/* Works out the threads' and processes' sampled time again, from samples that name threads. */
+void profile_recount_samples(struct profile *profile);
 
 uint64_t histogram_hits(const struct profile_histogram *histogram);
 

@@ -110,7 +110,7 @@ static void replace(struct finisher *finisher, const char *path, const struct pr
 static void rewrite(struct finisher *finisher, const char *path, const struct input_bytes *contents,
                     struct diagnostics *trouble)
 {
-    struct merger *merger = merger_create(true, trouble);
+    struct merger *merger = merger_create(DETAIL_ALL, trouble);
     struct gmonfmt_file file;
     bool merged =
         decode_profile(path, contents, &file, finisher->diagnostics)

@@ -4,7 +4,7 @@
 #include "report/save/names.h"
 
 #include "report/base/array.h"
-#include "report/graph/histogram.h"
+#include "report/code/histogram.h"
 
 #include <math.h>
 

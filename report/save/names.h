@@ -3,7 +3,7 @@
 #define REPORT_SAVE_NAMES_H
 
 #include "gmonfmt/writer.h"
-#include "report/graph/span.h"
+#include "report/code/span.h"
 
 struct names {
     struct image *image;

@@ -46,11 +46,9 @@ static void choose_names(struct saver *saver)
         saver->images[profile->arcs[i].callee.image].called = true;
     }
     for (size_t i = 0; i < profile->node_count; i++) {
-        const struct profile_node *node = &profile->nodes[i];
-
-        want(saver, node->at);
-        if (node->ns > 0 || node->hits > 0)
-            names_want_position(names_of(saver, node->at.image), node->at.address);
+        want(saver, profile->nodes[i].at);
+        names_want_position(names_of(saver, profile->nodes[i].at.image),
+                            profile->nodes[i].at.address);
     }
     for (size_t i = 0; i < saver->classic_time_count; i++)
         want(saver,
@@ -85,8 +83,8 @@ static void write_classic_process(struct saver *saver)
         const struct function_time *time = &saver->classic_times[i];
         struct gmonfmt_node node = {time->address, profile->histograms[0].image + 1,
                                     GMONFMT_PARENT_NONE};
-        struct gmonfmt_sample sample = {time->ns, time->hits, profile->thread_count + 1,
-                                        profile->node_count + i + 1};
+        struct gmonfmt_sample sample = {time->ns, time->hits, .thread = profile->thread_count + 1,
+                                        .node = profile->node_count + i + 1};
 
         gmonfmt_write_node(&saver->writer, &node);
         gmonfmt_write_sample(&saver->writer, &sample);
@@ -102,6 +100,8 @@ static void write_processes(struct saver *saver)
         struct gmonfmt_process record = process->record;
 
         record.executable = process->executable + 1;
+        if (process->running && record.ending == GMONFMT_ENDING_NONE)
+            record.ending = GMONFMT_ENDING_RUNNING;
         write_body(saver, gmonfmt_process_body(&record, process->host, process->command));
     }
     for (size_t i = 0; i < profile->thread_count; i++) {
@@ -113,6 +113,8 @@ static void write_processes(struct saver *saver)
             .threads = thread->threads,
             .process = thread->process + 1,
             .tid = thread->tid,
+            .began_ns = thread->began_ns,
+            .lifetime_ns = thread->lifetime_ns,
         };
 
         memcpy(record.name, thread->name, sizeof record.name);
@@ -145,19 +147,37 @@ static void write_image(struct saver *saver, uint32_t index)
                     saved->called || !saver->source->frugal);
 }
 
+static void write_arc(struct saver *saver, const struct profile_arc *arc, uint64_t count)
+{
+    struct gmonfmt_arc record = {
+        .caller_address = arc->caller.address,
+        .callee_address = arc->callee.address,
+        .caller_image = arc->caller.image + 1,
+        .callee_image = arc->callee.image + 1,
+    };
+
+    gmonfmt_write_arc(&saver->writer, &record, count);
+}
+
+/* Each process's calls, and then those of no known process. */
 static void write_arcs(struct saver *saver)
 {
-    for (size_t i = 0; i < saver->profile->arc_count; i++) {
-        const struct profile_arc *arc = &saver->profile->arcs[i];
-        struct gmonfmt_arc record = {
-            .caller_address = arc->caller.address,
-            .callee_address = arc->callee.address,
-            .caller_image = arc->caller.image + 1,
-            .callee_image = arc->callee.image + 1,
-        };
+    const struct profile *profile = saver->profile;
+    uint64_t *written = XCNEWVEC(uint64_t, profile->arc_count);
 
-        gmonfmt_write_arc(&saver->writer, &record, arc->count);
+    for (size_t i = 0; i < profile->call_count; i++) {
+        const struct profile_calls *part = &profile->calls[i];
+
+        if (i == 0 || part->process != part[-1].process)
+            gmonfmt_begin_arcs_of(&saver->writer, part->process + 1);
+        write_arc(saver, &profile->arcs[part->arc], part->count);
+        written[part->arc] += part->count;
     }
+    gmonfmt_begin_arcs_of(&saver->writer, 0);
+    for (size_t i = 0; i < profile->arc_count; i++)
+        if (profile->arcs[i].count > written[i])
+            write_arc(saver, &profile->arcs[i], profile->arcs[i].count - written[i]);
+    free(written);
 }
 
 static void write_stacks(struct saver *saver)
@@ -171,16 +191,20 @@ static void write_stacks(struct saver *saver)
         if (node->parent == NO_INDEX)
             record.parent = node->cut ? GMONFMT_PARENT_CUT : GMONFMT_PARENT_NONE;
         gmonfmt_write_node(&saver->writer, &record);
-        if (profile->sample_count == 0 && (node->ns || node->hits))
-            gmonfmt_write_sample(&saver->writer,
-                                 &(struct gmonfmt_sample){node->ns, node->hits, 0, i + 1});
     }
     for (size_t i = 0; i < profile->sample_count; i++) {
         const struct profile_sample *sample = &profile->samples[i];
-        uint32_t thread = sample->thread == NO_INDEX ? 0 : sample->thread + 1;
+        struct gmonfmt_sample record = {
+            .ns = sample->ns,
+            .hits = sample->hits,
+            .thread = sample->thread == NO_INDEX ? 0 : sample->thread + 1,
+            .node = sample->node + 1,
+            .window = sample->window,
+            .scale = sample->scale,
+            .measure = sample->measure,
+        };
 
-        gmonfmt_write_sample(&saver->writer, &(struct gmonfmt_sample){sample->ns, sample->hits,
-                                                                      thread, sample->node + 1});
+        gmonfmt_write_sample(&saver->writer, &record);
     }
 }
 

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* --format=profile. Time stays apart by thread only if the profile was loaded with keep_samples. */
+/* --format=profile. It keeps as much detail as the profile was loaded with. */
 bool profile_save(FILE *out, const struct profile *profile, struct image_set *images,
                   struct diagnostics *diagnostics);
 

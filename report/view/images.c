@@ -1,87 +1,73 @@
 /* Time and calls by image. */
-#include "report/base/array.h"
 #include "report/view/writers.h"
 
 struct image_row {
     uint32_t image;
-    struct cost self, total;
-    uint64_t calls;
-    bool counted, shown;
+    struct figures figures; /* of all its functions that are shown */
 };
 
-static void add_totals(const struct slice *slice, struct image_row *rows)
+static uint32_t frame_image(const void *code, const struct frame *frame)
 {
-    const struct stack_tree *stacks = &slice->stacks;
-    uint32_t *images = XCNEWVEC(uint32_t, stacks->count);
-
-    for (size_t i = 0; i < stacks->count; i++)
-        images[i] = slice->graph->functions[stacks->frames[i].function].image;
-
-    bool *outermost = stack_tree_outermost(stacks, images, slice->graph->image_count);
-    for (size_t i = 0; i < stacks->count; i++)
-        if (outermost[i])
-            cost_add(&rows[images[i]].total, stacks->frames[i].total_seconds,
-                     stacks->frames[i].total_hits);
-    free(outermost);
-    free(images);
+    return ((const struct code *)code)->functions[frame->function].image;
 }
 
 static int compare_rows(const void *left, const void *right)
 {
     const struct image_row *a = left, *b = right;
 
-    return a->self.seconds != b->self.seconds ? COMPARE(b->self.seconds, a->self.seconds)
-                                              : COMPARE(a->image, b->image);
+    return COMPARE(b->figures.self.seconds, a->figures.self.seconds) ?: COMPARE(a->image, b->image);
 }
 
-static struct image_row *collect_rows(const struct slice *slice)
+static struct image_row *collect_rows(const struct model *model)
 {
-    const struct graph *graph = slice->graph;
-    struct image_row *rows = XCNEWVEC(struct image_row, graph->image_count);
+    struct image_row *rows = XCNEWVEC(struct image_row, model->profile->image_count);
 
-    for (uint32_t i = 0; i < graph->image_count; i++)
-        rows[i] = (struct image_row){.image = i, .self = slice->images[i]};
-    for (size_t i = 0; i < graph->function_count; i++) {
-        const struct function *function = &graph->functions[i];
+    for (size_t i = 0; i < model->code->function_count; i++) {
+        const struct figures *function = &model->functions[i];
+        struct image_row *row = &rows[model->code->functions[i].image];
 
-        if (slice->functions[i].shown) {
-            rows[function->image].shown = true;
-            rows[function->image].counted |= function->counted;
-            rows[function->image].calls += function->calls;
+        if (function->shown) {
+            row->image = model->code->functions[i].image;
+            row->figures.shown = true;
+            row->figures.calls += function->calls;
+            row->figures.recursive_calls += function->recursive_calls;
+            cost_add(&row->figures.self, function->self);
         }
     }
-    add_totals(slice, rows);
-    qsort(rows, graph->image_count, sizeof *rows, compare_rows);
+    qsort(rows, model->profile->image_count, sizeof *rows, compare_rows);
     return rows;
 }
 
-bool view_images(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
+bool view_images(const struct terminal *terminal, const struct model *model,
+                 struct diagnostics *diagnostics)
 {
     static const struct column columns[] = {
-        {"self s", 0},
-        {"%", 0},
-        {"total s", 0},
-        {"%", COLUMN_OPTIONAL},
-        {"calls", 0},
-        {"image", COLUMN_TEXT},
-        {"path", COLUMN_TEXT | COLUMN_OPTIONAL},
+        {"self s", 0, "self_seconds"},
+        {"%", 0, "self_percent"},
+        {"total s", 0, "total_seconds"},
+        {"%", COLUMN_OPTIONAL, "total_percent"},
+        {"calls", COLUMN_CALLS, "calls"},
+        {"image", COLUMN_TEXT, "image"},
+        {"path", COLUMN_TEXT | COLUMN_OPTIONAL, "path"},
     };
-    const struct graph *graph = slice->graph;
-    struct terminal terminal = view_begin(out, slice, "Images");
-    struct table table = TABLE_OF(columns);
-    struct image_row *rows = collect_rows(slice);
+    size_t count = model->profile->image_count;
+    struct table table = TABLE_OF("rows", columns);
+    struct image_row *rows = collect_rows(model);
+    struct cost *totals = stack_tree_totals(model_stacks(model), frame_image, model->code, count);
 
     (void)diagnostics;
-    for (const struct image_row *row = rows; row < rows + graph->image_count; row++) {
-        if (!row->shown)
+    view_begin(terminal, model, "Images");
+    for (const struct image_row *row = rows; row < rows + count; row++) {
+        if (!row->figures.shown)
             continue;
-        view_add_share(&table, slice, row->self);
-        view_add_share(&table, slice, row->total);
-        table_add_count(&table, row->counted, row->calls);
-        table_add(&table, "%s", graph->images[row->image].label);
-        table_add(&table, "%s", graph->profile->images[row->image].path);
+        view_add_share(&table, model, row->figures.self);
+        view_add_share(&table, model, totals[row->image]);
+        table_add_calls(&table, row->figures.calls, row->figures.recursive_calls);
+        table_add(&table, "%s", model->code->image_labels[row->image]);
+        table_add(&table, "%s", model->profile->images[row->image].path);
     }
-    table_finish(&table, &terminal);
+    table_finish(&table, terminal);
+    free(totals);
     free(rows);
     return true;
 }

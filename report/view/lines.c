@@ -1,20 +1,22 @@
 /* Time by source line, with the functions that were inlined there. */
-#include "report/base/array.h"
-#include "report/slice/distinct.h"
-#include "report/slice/sites.h"
 #include "report/view/writers.h"
 
 /* Time is spread more thinly over lines than over functions. */
 #define LEAST_LINE_PERCENT 0.2
 
+static struct source_line innermost_line(const struct group *group)
+{
+    return group->place ? group->place->positions[group->depth - 1].source
+                        : (struct source_line){0};
+}
+
 static int compare_costs(const void *left, const void *right)
 {
-    const struct site *a = left, *b = right;
+    const struct group *a = left, *b = right;
 
-    if (a->cost.seconds != b->cost.seconds)
-        return COMPARE(b->cost.seconds, a->cost.seconds);
-    return a->function != b->function ? COMPARE(a->function, b->function)
-                                      : COMPARE(a->source.line, b->source.line);
+    return COMPARE(b->cost.seconds, a->cost.seconds)
+               ?: COMPARE(a->function, b->function)
+               ?: COMPARE(innermost_line(a).line, innermost_line(b).line);
 }
 
 static void add_line(struct table *table, struct source_line source)
@@ -26,89 +28,99 @@ static void add_line(struct table *table, struct source_line source)
 }
 
 /* One row for the line, then one for each call through which it was inlined. */
-static void add_site(struct table *table, const struct slice *slice, const struct site *site,
-                     const char *label)
+static void add_group(struct table *table, const struct model *model, const struct group *group,
+                      char **labels)
 {
-    for (size_t i = 0; i <= site->inlined_count; i++) {
-        char *name = i < site->inlined_count ? symbol_name(slice->graph, site->inlined[i].function)
-                                             : xstrdup(label);
+    view_add_share(table, model, group->cost);
+    if (!group->place) {
+        add_line(table, (struct source_line){0});
+        table_add(table, "%s", labels[group->function]);
+        return;
+    }
+    for (size_t i = group->depth; i-- > 0;) {
+        const struct position *position = &group->place->positions[i];
+        char *name =
+            i ? symbol_name(model->code, position->symbol) : xstrdup(labels[position->function]);
+        bool outer = i + 1 < group->depth;
 
-        if (i == 0) {
-            view_add_share(table, slice, site->cost);
-            add_line(table, site->source);
-            table_add(table, "%s", name);
-        } else {
+        if (outer) {
             table_add_blank(table);
             table_add_blank(table);
-            add_line(table, site->inlined[i - 1].site);
-            table_add(table, "  inlined in %s", name);
             table_fade_row(table);
         }
+        add_line(table, position->source);
+        table_add(table, "%s%s", outer ? "inlined in " : "", name);
+        table_indent(table, outer);
         free(name);
     }
 }
 
-static void add_small_sites(struct table *table, const struct slice *slice,
-                            const struct site *sites, size_t count)
+static void add_small_groups(struct table *table, const struct model *model,
+                             const struct group *groups, size_t count)
 {
     struct cost sum = {0};
 
     for (size_t i = 0; i < count; i++)
-        cost_add(&sum, sites[i].cost.seconds, sites[i].cost.hits);
-    view_add_share(table, slice, sum);
+        cost_add(&sum, groups[i].cost);
+    view_add_share(table, model, sum);
     table_add_blank(table);
     table_add(table, "(%zu more, each under %g%%)", count, LEAST_LINE_PERCENT);
     table_fade_row(table);
 }
 
 /* An image is named only for functions built with -pg: the user can rebuild those. */
-static void warn_of_missing_lines(const struct graph *graph, const struct sites *sites,
+static void warn_of_missing_lines(const struct model *model, const struct groups *groups,
                                   struct diagnostics *diagnostics)
 {
     struct image_facts {
         bool counted, has_lines;
-    } *images = XCNEWVEC(struct image_facts, graph->image_count);
+    } *images = XCNEWVEC(struct image_facts, model->profile->image_count);
     bool has_lines = false;
 
-    for (size_t i = 0; i < sites->count; i++) {
-        const struct function *function = &graph->functions[sites->items[i].function];
-        struct image_facts *image = &images[function->image];
+    for (size_t i = 0; i < groups->count; i++) {
+        uint32_t function = groups->items[i].function;
+        struct image_facts *image = &images[model->code->functions[function].image];
 
-        image->counted |= function->counted;
-        image->has_lines |= sites->items[i].source.file != NULL;
+        image->counted |= is_counted(&model->functions[function]);
+        image->has_lines |= innermost_line(&groups->items[i]).file != NULL;
         has_lines |= image->has_lines;
     }
-    if (sites->count && !has_lines)
+    if (groups->count && !has_lines)
         warning(diagnostics, "no sample has a source line: lines need the binaries that ran, "
                              "compiled with -g");
-    for (size_t i = 0; has_lines && i < graph->image_count; i++)
+    for (size_t i = 0; has_lines && i < model->profile->image_count; i++)
         if (images[i].counted && !images[i].has_lines)
             warning(diagnostics, "%s: its samples have no source lines; compile it with -g",
-                    graph->profile->images[i].path);
+                    model->profile->images[i].path);
     free(images);
 }
 
-bool view_lines(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
+bool view_lines(const struct terminal *terminal, const struct model *model,
+                struct diagnostics *diagnostics)
 {
     static const struct column columns[] = {
-        {"self s", 0}, {"%", 0}, {"line", COLUMN_TEXT}, {"function", COLUMN_TEXT}};
-    struct terminal terminal = view_begin(out, slice, "Source lines");
-    struct table table = TABLE_OF(columns);
-    struct sites sites = sites_collect(slice);
-    char **labels = terminal_function_labels(&terminal, slice->graph);
+        {"self s", 0, "self_seconds"},
+        {"%", 0, "percent"},
+        {"line", COLUMN_TEXT, "line"},
+        {"function", COLUMN_TEXT, "function"},
+    };
+    struct table table = TABLE_OF("rows", columns);
+    struct groups groups = model_groups(model, GROUP_LINE);
+    char **labels = terminal_function_labels(terminal, model->code);
     size_t listed = 0;
 
-    if (sites.count)
-        qsort(sites.items, sites.count, sizeof *sites.items, compare_costs);
-    for (; listed < sites.count &&
-           slice_percent(slice, sites.items[listed].cost.seconds) >= LEAST_LINE_PERCENT;
+    view_begin(terminal, model, "Source lines");
+    if (groups.count)
+        qsort(groups.items, groups.count, sizeof *groups.items, compare_costs);
+    for (; listed < groups.count &&
+           model_percent(model, groups.items[listed].cost.seconds) >= LEAST_LINE_PERCENT;
          listed++)
-        add_site(&table, slice, &sites.items[listed], labels[sites.items[listed].function]);
-    if (listed < sites.count)
-        add_small_sites(&table, slice, &sites.items[listed], sites.count - listed);
-    table_finish(&table, &terminal);
-    warn_of_missing_lines(slice->graph, &sites, diagnostics);
-    free_names(labels, slice->graph->function_count);
-    sites_free(&sites);
+        add_group(&table, model, &groups.items[listed], labels);
+    if (listed < groups.count)
+        add_small_groups(&table, model, &groups.items[listed], groups.count - listed);
+    table_finish(&table, terminal);
+    warn_of_missing_lines(model, &groups, diagnostics);
+    free_names(labels, model->code->function_count);
+    free(groups.items);
     return true;
 }

@@ -2,23 +2,23 @@
  *
  * Ranks that wait by spinning all use the same CPU time, so the spread is also given for each
  * function. Where there are ranks, a rank's processes count as one and the launcher is left out. */
-#include "report/base/array.h"
-#include "report/slice/distinct.h"
-#include "report/view/portions.h"
+#include "report/json/json.h"
 #include "report/view/writers.h"
 
 /* A rank, or else a process. */
 struct member {
     const struct profile_process *first;
     double cpu_seconds;
-    bool cut_short;
+    struct cost sampled;
+    const char *state; /* NULL if all its processes finished */
 };
 
 struct team {
     bool ranked;
     struct member *members;
     size_t count, left_out;
-    uint32_t *member_of_thread;
+    uint32_t *member_of_process; /* or NO_INDEX */
+    struct groups parts;         /* by function, with a member in the place of each process */
 };
 
 struct spread {
@@ -51,17 +51,19 @@ static uint32_t join_team(struct team *team, const struct profile_process *proce
         team->members[team->count++].first = process;
 
     struct member *member = &team->members[team->count - 1];
+    const char *ended_by, *ending = process_ending(process, &ended_by);
+
     member->cpu_seconds += seconds_from_ns(process->record.cpu_ns);
-    member->cut_short |= process->record.ending == GMONFMT_ENDING_NONE;
+    if (!gmonfmt_is_finished(process->record.ending))
+        member->state = ended_by ?: ending;
     return team->count - 1;
 }
 
 static struct team form_team(const struct profile *profile)
 {
     struct team team = {.members = XCNEWVEC(struct member, profile->process_count),
-                        .member_of_thread = XCNEWVEC(uint32_t, profile->thread_count)};
+                        .member_of_process = XCNEWVEC(uint32_t, profile->process_count)};
     uint32_t *order = XCNEWVEC(uint32_t, profile->process_count);
-    uint32_t *member_of_process = XCNEWVEC(uint32_t, profile->process_count);
 
     for (uint32_t i = 0; i < profile->process_count; i++) {
         order[i] = i;
@@ -69,39 +71,60 @@ static struct team form_team(const struct profile *profile)
     }
     qsort_r(order, profile->process_count, sizeof *order, compare_processes, profile->processes);
     for (size_t i = 0; i < profile->process_count; i++)
-        member_of_process[order[i]] = join_team(&team, &profile->processes[order[i]]);
-    for (size_t i = 0; i < profile->thread_count; i++)
-        team.member_of_thread[i] = member_of_process[profile->threads[i].process];
-    free(member_of_process);
+        team.member_of_process[order[i]] = join_team(&team, &profile->processes[order[i]]);
     free(order);
     return team;
 }
 
-static void list_members(const struct terminal *terminal, const struct slice *slice,
-                         const struct team *team, const struct portions *portions)
+static void add_up_members(struct team *team, const struct model *model)
+{
+    struct groups *parts = &team->parts;
+    struct pair_map numbers = {0};
+
+    *parts = model_groups(model, GROUP_PROCESS | GROUP_FUNCTION);
+    for (size_t i = 0; i < parts->count; i++) {
+        struct group group = parts->items[i];
+        size_t count = numbers.count;
+
+        group.process = team->member_of_process[group.process];
+        if (group.process == NO_INDEX)
+            continue;
+        cost_add(&team->members[group.process].sampled, group.cost);
+
+        uint32_t part = pair_map_add(&numbers, group.process, group.function);
+        if (part == count)
+            parts->items[part] = group;
+        else
+            cost_add(&parts->items[part].cost, group.cost);
+    }
+    parts->count = numbers.count;
+    pair_map_free(&numbers);
+}
+
+static void list_members(const struct terminal *terminal, const struct model *model,
+                         const struct team *team)
 {
     static const struct column columns[] = {
-        {"rank", 0},
-        {"pid", 0},
-        {"CPU s", 0},
-        {"sampled s", 0},
-        {"%", 0},
-        {"host", COLUMN_TEXT | COLUMN_OPTIONAL},
-        {"state", COLUMN_TEXT},
-        {"command", COLUMN_TEXT},
+        {"rank", 0, "rank"},
+        {"pid", 0, "pid"},
+        {"CPU s", 0, "cpu_seconds"},
+        {"sampled s", 0, "sampled_seconds"},
+        {"%", 0, "percent"},
+        {"host", COLUMN_TEXT | COLUMN_OPTIONAL, "host"},
+        {"state", COLUMN_TEXT, "state"},
+        {"command", COLUMN_TEXT, "command"},
     };
-    struct table table = TABLE_OF(columns);
+    struct table table = TABLE_OF("rows", columns);
 
     for (size_t i = 0; i < team->count; i++) {
         const struct member *member = &team->members[i];
-        const char *ending = member->cut_short ? "cut short" : "";
 
         table_add_count(&table, team->ranked, member->first->record.rank);
         table_add_count(&table, true, member->first->record.pid);
-        table_add(&table, "%.3f", member->cpu_seconds);
-        view_add_share(&table, slice, portions->sums[i]);
+        table_add_number(&table, "%.3f", member->cpu_seconds);
+        view_add_share(&table, model, team->members[i].sampled);
         table_add(&table, "%s", member->first->host);
-        table_add(&table, "%s", member->first->running ? "running" : ending);
+        table_add(&table, "%s", member->state ?: "");
         table_add(&table, "%s", member->first->command);
     }
     table_finish(&table, terminal);
@@ -119,7 +142,7 @@ static void spread_add(struct spread *spread, uint32_t member, struct cost cost)
         spread->busiest = member;
     }
     spread->members++;
-    cost_add(&spread->sum, cost.seconds, cost.hits);
+    cost_add(&spread->sum, cost);
 }
 
 static void add_spread(struct table *table, const struct team *team, const struct spread *spread,
@@ -131,7 +154,7 @@ static void add_spread(struct table *table, const struct team *team, const struc
     table_add_cost(table, spread->members < team->count ? (struct cost){0} : spread->least);
     table_add_cost(table, (struct cost){mean, spread->sum.hits});
     table_add_cost(table, spread->most);
-    table_add(table, "%.2f", mean > 0 ? spread->most.seconds / mean : 1);
+    table_add_number(table, "%.2f", mean > 0 ? spread->most.seconds / mean : 1);
     table_add_count(table, true, team->ranked ? (uint32_t)busiest->rank : busiest->pid);
     table_add(table, "%s", name);
 }
@@ -145,22 +168,21 @@ static int compare_spreads(const void *left, const void *right)
 }
 
 /* Lists the functions that matter to at least one member. */
-static void add_function_spreads(struct table *table, const struct slice *slice,
-                                 const struct team *team, const struct portions *portions,
-                                 char **names)
+static void add_function_spreads(struct table *table, const struct model *model,
+                                 const struct team *team, char **names)
 {
-    size_t count = slice->graph->function_count;
+    size_t count = model->code->function_count;
     struct spread *spreads = XCNEWVEC(struct spread, count);
 
-    for (size_t i = 0; i < portions->count; i++) {
-        const struct portion *portion = &portions->items[i];
+    for (size_t i = 0; i < team->parts.count; i++) {
+        const struct group *part = &team->parts.items[i];
 
-        spreads[portion->function].function = portion->function;
-        spread_add(&spreads[portion->function], portion->owner, portion->cost);
+        spreads[part->function].function = part->function;
+        spread_add(&spreads[part->function], part->process, part->cost);
     }
     qsort(spreads, count, sizeof *spreads, compare_spreads);
     for (size_t i = 0; i < count; i++) {
-        if (slice_percent(slice, spreads[i].most.seconds * team->count) < LEAST_PERCENT)
+        if (model_percent(model, spreads[i].most.seconds * team->count) < LEAST_PERCENT)
             break;
         add_spread(table, team, &spreads[i], names[spreads[i].function]);
         table_indent(table, 1);
@@ -168,51 +190,50 @@ static void add_function_spreads(struct table *table, const struct slice *slice,
     free(spreads);
 }
 
-static void list_spreads(const struct terminal *terminal, const struct slice *slice,
-                         const struct team *team, const struct portions *portions)
+static void list_spreads(const struct terminal *terminal, const struct model *model,
+                         const struct team *team)
 {
     const struct column columns[] = {
-        {"min s", 0},
-        {"mean s", 0},
-        {"max s", 0},
-        {"max/mean", COLUMN_OPTIONAL},
-        {team->ranked ? "max rank" : "max pid", COLUMN_OPTIONAL},
-        {"spent in", COLUMN_TEXT},
+        {"min s", 0, "min_seconds"},
+        {"mean s", 0, "mean_seconds"},
+        {"max s", 0, "max_seconds"},
+        {"max/mean", COLUMN_OPTIONAL, "max_over_mean"},
+        {team->ranked ? "max rank" : "max pid", COLUMN_OPTIONAL,
+         team->ranked ? "max_rank" : "max_pid"},
+        {"spent in", COLUMN_TEXT, "spent_in"},
     };
-    struct table table = TABLE_OF(columns);
+    struct table table = TABLE_OF("spread", columns);
     struct spread cpu = {0}, sampled = {0};
 
     for (uint32_t i = 0; i < team->count; i++) {
         /* The kernel's figure is not sampled, and is never marked. */
         spread_add(&cpu, i, (struct cost){team->members[i].cpu_seconds, FEW_SAMPLES});
-        spread_add(&sampled, i, portions->sums[i]);
+        spread_add(&sampled, i, team->members[i].sampled);
     }
     add_spread(&table, team, &cpu, "CPU time");
     add_spread(&table, team, &sampled, "sampled time");
     if (team->count > 1) {
-        char **names = terminal_function_labels(terminal, slice->graph);
+        char **names = terminal_function_labels(terminal, model->code);
 
-        add_function_spreads(&table, slice, team, portions, names);
-        free_names(names, slice->graph->function_count);
+        add_function_spreads(&table, model, team, names);
+        free_names(names, model->code->function_count);
     }
     table_finish(&table, terminal);
 }
 
-bool view_processes(FILE *out, const struct slice *slice, struct diagnostics *diagnostics)
+bool view_processes(const struct terminal *terminal, const struct model *model,
+                    struct diagnostics *diagnostics)
 {
-    struct team team = form_team(slice->graph->profile);
-    struct portions portions;
-    bool collected =
-        portions_collect(&portions, slice, team.member_of_thread, team.count, diagnostics);
+    if (!model_check_threads(model, "this view", diagnostics))
+        return false;
 
-    if (collected) {
-        struct terminal terminal = view_begin(out, slice, team.ranked ? "Ranks" : "Processes");
-
-        list_members(&terminal, slice, &team, &portions);
-        list_spreads(&terminal, slice, &team, &portions);
-    }
-    portions_free(&portions);
-    free(team.member_of_thread);
+    struct team team = form_team(model->profile);
+    add_up_members(&team, model);
+    view_begin(terminal, model, team.ranked ? "Ranks" : "Processes");
+    list_members(terminal, model, &team);
+    list_spreads(terminal, model, &team);
+    free(team.parts.items);
+    free(team.member_of_process);
     free(team.members);
-    return collected;
+    return true;
 }

@@ -3,8 +3,8 @@
 
 #include "report/base/array.h"
 #include "report/base/escape.h"
-#include "report/slice/distinct.h"
-#include "report/slice/short_names.h"
+#include "report/code/distinct.h"
+#include "report/code/short_names.h"
 
 #include <inttypes.h>
 #include <locale.h>
@@ -27,7 +27,14 @@
 struct cell {
     char *text;
     size_t depth;
+    enum {
+        CELL_TEXT,
+        CELL_NUMBER,
+        CELL_COUNT
+    } kind;
     bool faded;
+    double number;
+    uint64_t count, recursive_calls;
 };
 
 struct terminal terminal_open(FILE *out)
@@ -48,6 +55,8 @@ void terminal_say(const struct terminal *terminal, const char *format, ...)
 {
     va_list arguments;
 
+    if (terminal->json)
+        return;
     va_start(arguments, format);
     char *raw = xvasprintf(format, arguments);
     va_end(arguments);
@@ -67,24 +76,32 @@ void terminal_say(const struct terminal *terminal, const char *format, ...)
     free(raw);
 }
 
-char **terminal_function_labels(const struct terminal *terminal, const struct graph *graph)
+void terminal_say_notes(const struct terminal *terminal, const struct model *model,
+                        const char *prefix)
 {
-    char **labels = distinct_function_names(graph, true);
+    for (size_t i = 0; i < model->notes.warning_count; i++)
+        terminal_say(terminal, "Note: %s%s%s.", prefix ?: "", prefix ? ": " : "",
+                     model->notes.warnings[i]);
+}
+
+char **terminal_function_labels(const struct terminal *terminal, const struct code *code)
+{
+    char **labels = distinct_function_names(code, BY_KIND);
 
     if (!terminal->width)
         return labels;
 
-    char **briefs = shorten_function_names(graph);
-    for (size_t i = 0; i < graph->function_count; i++) {
+    char **briefs = shorten_function_names(code);
+    for (size_t i = 0; i < code->function_count; i++) {
         if (briefs[i]) {
-            char *name = escape_text(function_name(graph, i)), *brief = escape_text(briefs[i]);
+            char *name = escape_text(function_name(code, i)), *brief = escape_text(briefs[i]);
 
             labels[i] = reconcat(labels[i], brief, labels[i] + strlen(name), NULL);
             free(brief);
             free(name);
         }
     }
-    free_names(briefs, graph->function_count);
+    free_names(briefs, code->function_count);
     return labels;
 }
 
@@ -104,12 +121,35 @@ void table_add_blank(struct table *table)
     table_add(table, "%s", "");
 }
 
+static struct cell *last_cell(struct table *table)
+{
+    return &table->cells[table->cell_count - 1];
+}
+
 void table_add_count(struct table *table, bool known, uint64_t count)
 {
-    if (known)
-        table_add(table, "%" PRIu64, count);
-    else
-        table_add_blank(table);
+    table_add(table, known ? "%" PRIu64 : "", count);
+    last_cell(table)->kind = known ? CELL_COUNT : CELL_TEXT;
+    last_cell(table)->count = count;
+}
+
+void table_add_number(struct table *table, const char *format, double number)
+{
+    table_add(table, format, number);
+    last_cell(table)->kind = CELL_NUMBER;
+    last_cell(table)->number = number;
+}
+
+void table_add_calls(struct table *table, uint64_t calls, uint64_t recursive_calls)
+{
+    table_add_count(table, calls || recursive_calls, calls);
+
+    struct cell *cell = last_cell(table);
+    cell->recursive_calls = recursive_calls;
+    if (recursive_calls) {
+        free(cell->text);
+        cell->text = xasprintf("%" PRIu64 "+%" PRIu64, calls, recursive_calls);
+    }
 }
 
 void table_add_cost(struct table *table, struct cost cost)
@@ -117,15 +157,13 @@ void table_add_cost(struct table *table, struct cost cost)
     bool few = cost.seconds > 0 && cost.hits < FEW_SAMPLES;
 
     table->has_few_samples |= few;
-    if (cost.seconds > 0)
-        table_add(table, "%s%.3f", few ? "~" : "", cost.seconds);
-    else
-        table_add(table, "-");
+    table_add_number(table, few ? "~%.3f" : cost.seconds > 0 ? "%.3f" : "-", cost.seconds);
 }
 
 void table_indent(struct table *table, size_t depth)
 {
-    table->cells[table->cell_count - 1].depth = depth;
+    table->is_tree = true;
+    last_cell(table)->depth = depth;
 }
 
 void table_fade_row(struct table *table)
@@ -279,7 +317,33 @@ static void print_table(const struct table *table, const struct terminal *termin
     free(widths);
 }
 
-void table_finish(struct table *table, const struct terminal *terminal)
+static void write_row(const struct table *table, struct json *json, const struct cell *cells)
+{
+    size_t depth = 0;
+
+    json_open(json, NULL, '{');
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+
+        if (cells[i].kind == CELL_NUMBER)
+            json_seconds(json, column->key, cells[i].number);
+        else if (cells[i].kind == CELL_COUNT)
+            json_count(json, column->key, cells[i].count);
+        else
+            json_text(json, column->key, *cells[i].text ? cells[i].text : NULL);
+        if (column->flags & COLUMN_CALLS)
+            json_count_if(json, "recursive_calls", cells[i].kind == CELL_COUNT,
+                          cells[i].recursive_calls);
+        depth += cells[i].depth;
+    }
+    if (table->is_tree)
+        json_count(json, "depth", depth);
+    if (cells[0].faded)
+        json_flag(json, "aside", true);
+    json_close(json, '}');
+}
+
+static void show_table(const struct table *table, const struct terminal *terminal)
 {
     /* Escaped text is UTF-8 whatever the user's locale is. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
@@ -295,6 +359,18 @@ void table_finish(struct table *table, const struct terminal *terminal)
     uselocale(before);
     if (utf8)
         freelocale(utf8);
+}
+
+void table_finish(struct table *table, const struct terminal *terminal)
+{
+    if (terminal->json) {
+        json_open(terminal->json, table->key, '[');
+        for (size_t i = 0; i < table->cell_count; i += table->column_count)
+            write_row(table, terminal->json, &table->cells[i]);
+        json_close(terminal->json, ']');
+    } else {
+        show_table(table, terminal);
+    }
     for (size_t i = 0; i < table->cell_count; i++)
         free(table->cells[i].text);
     free(table->cells);

@@ -1,16 +1,19 @@
-/* The list of views, and their common heading. */
+/* The list of views, and their common heading and notes. */
 #include "report/view/view.h"
 
-#include "report/base/array.h"
+#include "report/json/json.h"
 #include "report/view/writers.h"
 
 #include <inttypes.h>
 
 static const struct view views[] = {
-    {"tree", false, view_tree},        {"callers", false, view_callers},
-    {"image", false, view_images},     {"thread", true, view_threads},
-    {"process", true, view_processes}, {"rank", true, view_processes},
-    {"line", false, view_lines},
+    {"tree", .write = view_tree},
+    {"callers", .write = view_callers},
+    {"image", .write = view_images},
+    {"thread", view_threads, .detail = DETAIL_THREADS},
+    {"process", view_processes, .detail = DETAIL_THREADS},
+    {"rank", view_processes, .detail = DETAIL_THREADS},
+    {"line", view_lines, .lines = true},
 };
 
 const struct view *view_find(const char *name, struct diagnostics *diagnostics)
@@ -27,28 +30,54 @@ const struct view *view_find(const char *name, struct diagnostics *diagnostics)
     return NULL;
 }
 
-struct terminal view_begin(FILE *out, const struct slice *slice, const char *title)
+bool view_write(FILE *out, const struct view *view, bool as_json, const struct model *model,
+                struct diagnostics *diagnostics)
 {
-    const struct graph *graph = slice->graph;
-    struct terminal terminal = terminal_open(out);
-    char *cpu = graph->profile->process_count
-                    ? xasprintf(", out of %.3f s of CPU time", graph->cpu_seconds)
-                    : xstrdup("");
+    struct json json = {.out = out};
+    struct terminal terminal = as_json ? (struct terminal){out, .json = &json} : terminal_open(out);
 
-    terminal_say(&terminal, "%s of %s: %.3f s in %" PRIu64 " samples%s.", title,
-                 program_name(graph), graph->sampled_seconds, graph->hits, cpu);
-    if (slice->filter)
-        terminal_say(&terminal, "%s leaves %.3f s; percentages are of that.", slice->filter,
-                     slice->whole.seconds);
-    if (!graph->measured && graph->sampled_seconds > 0)
-        terminal_say(&terminal, "The profile has no stacks: callers' shares of time are estimated "
-                                "from call counts.");
-    free(cpu);
-    return terminal;
+    if (!view->write(&terminal, model, diagnostics))
+        return false;
+    terminal_say_notes(&terminal, model, NULL);
+    if (as_json) {
+        json_text(&json, "view", view->name);
+        json_close(&json, '}');
+        model_warn(model, true, NULL, diagnostics);
+    }
+    return true;
 }
 
-void view_add_share(struct table *table, const struct slice *slice, struct cost cost)
+void view_begin(const struct terminal *terminal, const struct model *model, const char *title)
+{
+    const struct measure *measure = model->options.measure;
+    bool of_cpu = measure == &measures[MEASURE_CPU];
+    char *cpu = model->profile->process_count && of_cpu
+                    ? xasprintf(", out of %.3f s of CPU time", model->cpu_seconds)
+                    : xstrdup("");
+    char *overhead =
+        model->overhead.seconds > 0
+            ? xasprintf(" Profiling overhead, %.3f s, has no share.", model->overhead.seconds)
+            : xstrdup("");
+
+    if (terminal->json)
+        json_begin_report(terminal->json, model);
+    terminal_say(terminal, "%s of %s: %.3f s%s%s in %" PRIu64 " samples%s.%s", title,
+                 program_name(model->code),
+                 fmax(0, model->sampled.seconds - model->overhead.seconds), of_cpu ? "" : " of ",
+                 of_cpu ? "" : measure->noun, model->sampled.hits - model->overhead.hits, cpu,
+                 overhead);
+    if (model->filter)
+        terminal_say(terminal, "%s leaves %.3f s; percentages are of that.", model->filter,
+                     model->whole.seconds);
+    if (!model->measured && model->sampled.seconds > 0)
+        terminal_say(terminal, "The profile has no stacks: callers' shares of time are estimated "
+                               "from call counts.");
+    free(overhead);
+    free(cpu);
+}
+
+void view_add_share(struct table *table, const struct model *model, struct cost cost)
 {
     table_add_cost(table, cost);
-    table_add(table, "%.1f", slice_percent(slice, cost.seconds));
+    table_add_number(table, "%.1f", model_percent(model, cost.seconds));
 }

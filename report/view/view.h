@@ -1,20 +1,24 @@
-/* The views for a terminal, which --view selects. */
+/* The views that --view selects, as text or as JSON. */
 #ifndef REPORT_VIEW_VIEW_H
 #define REPORT_VIEW_VIEW_H
 
-#include "report/slice/slice.h"
+#include "report/view/table.h"
 
-#include <stdio.h>
+typedef bool view_writer(const struct terminal *terminal, const struct model *model,
+                         struct diagnostics *diagnostics);
 
 struct view {
     const char *name;
-    bool needs_samples; /* the profile must be loaded with its samples kept apart by thread */
-
-    /* Fits the width of `out`, and uses colour, only if it is a terminal. */
-    bool (*write)(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
+    view_writer *write;
+    unsigned detail; /* of enum profile_detail: what the profile must be loaded with */
+    bool lines;      /* it groups by line */
 };
 
 /* Returns NULL, with an error that lists the views, if none has this name. */
 const struct view *view_find(const char *name, struct diagnostics *diagnostics);
+
+/* As text, it fits the width of `out`, and uses colour, only if that is a terminal. */
+bool view_write(FILE *out, const struct view *view, bool as_json, const struct model *model,
+                struct diagnostics *diagnostics);
 
 #endif

@@ -2,22 +2,19 @@
 #ifndef REPORT_VIEW_WRITERS_H
 #define REPORT_VIEW_WRITERS_H
 
-#include "report/view/table.h"
+#include "report/code/distinct.h"
+#include "report/model/groups.h"
+#include "report/view/view.h"
 
 /* Rows below this percentage of the time are summed up in one. */
 #define LEAST_PERCENT 0.5
 
-bool view_tree(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-bool view_callers(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-bool view_images(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-bool view_threads(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-bool view_processes(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
-bool view_lines(FILE *out, const struct slice *slice, struct diagnostics *diagnostics);
+view_writer view_tree, view_callers, view_images, view_threads, view_processes, view_lines;
 
-/* Prints the lines that open every view: what it shows, and of how much time. */
-struct terminal view_begin(FILE *out, const struct slice *slice, const char *title);
+/* Opens every view, once it can no longer fail: what it shows, and of how much time. */
+void view_begin(const struct terminal *terminal, const struct model *model, const char *title);
 
-/* Two cells: the seconds, and their percentage of the slice. */
-void view_add_share(struct table *table, const struct slice *slice, struct cost cost);
+/* Two cells: the seconds, and their percentage of the whole. */
+void view_add_share(struct table *table, const struct model *model, struct cost cost);
 
 #endif

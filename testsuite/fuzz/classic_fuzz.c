@@ -10,7 +10,7 @@ static void read_and_merge(const struct classic_input *input)
     struct profile *file = XCNEW(struct profile);
 
     if (classic_read(input, file, &diagnostics)) {
-        struct merger *merger = merger_create(false, &diagnostics);
+        struct merger *merger = merger_create(0, &diagnostics);
 
         merge_classic(merger, file, &executable);
         profile_free(merger_finish(merger));

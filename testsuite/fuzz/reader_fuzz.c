@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
     gmonfmt_peek(bytes, size, &first);
     if (gmonfmt_read(bytes, size, &file)) {
-        struct merger *merger = merger_create(true, &diagnostics);
+        struct merger *merger = merger_create(DETAIL_ALL, &diagnostics);
 
         if (merge_file(merger, "first", &file, false))
             merge_file(merger, "second", &file, false);

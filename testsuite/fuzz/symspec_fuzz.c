@@ -1,13 +1,11 @@
 /* The symspec parser, under our rules and under GNU's. */
 #include "compat/gprof/quirks.h"
 #include "report/base/array.h"
-#include "report/graph/policy.h"
-#include "report/graph/symspec.h"
 
 static void parse(const char *text, const struct policy *policy)
 {
-    const char *slash = symspec_arc_slash(text, policy);
-    struct symspec spec = symspec_parse(text, policy);
+    const char *slash = policy->arc_slash(text);
+    struct symspec spec = (policy == &gnu_policy ? gnu_parse_symspec : symspec_parse)(text);
 
     if (slash && *slash != '/')
         abort();

@@ -16,7 +16,7 @@ static struct cost sample(double seconds, double period, unsigned short seed[3])
     struct cost cost = {0};
 
     for (double left = seconds; (left += period * log(1 - erand48(seed))) > 0;)
-        cost_add(&cost, period, 1);
+        cost_add(&cost, (struct cost){period, 1});
     return cost;
 }
 

@@ -1,7 +1,7 @@
 /* Short C++ names: what is left out, and what comes back to keep two functions apart. */
 #include "report/base/array.h"
-#include "report/slice/distinct.h"
-#include "report/slice/short_names.h"
+#include "report/code/distinct.h"
+#include "report/code/short_names.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* How symspecs are taken apart, by our rules and by GNU's. */
 #include "compat/gprof/quirks.h"
-#include "report/graph/symspec.h"
+#include "report/code/symspec.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -11,7 +11,7 @@
 /* `expected` is "file|function|line|image". */
 static void check(const struct policy *policy, const char *text, const char *expected)
 {
-    struct symspec spec = symspec_parse(text, policy);
+    struct symspec spec = (policy == &gnu_policy ? gnu_parse_symspec : symspec_parse)(text);
     char parts[200];
 
     snprintf(parts, sizeof parts, "%s|%s|%u|%s", spec.file ?: "", spec.function ?: "", spec.line,
@@ -57,10 +57,10 @@ static void cxx_names_are_split_only_by_gnu(void **state)
     check(&mended_policy, "a.cc:n::f", "a.cc|n::f|0|");
     check(&mended_policy, "name[abi:cxx11]()", "|name[abi:cxx11]()|0|");
     check(&gnu_policy, "n::f(int)", "n:|f(int)|0|");
-    assert_null(symspec_arc_slash("n::operator/(int)", &mended_policy));
-    assert_string_equal(symspec_arc_slash("operator//callee", &mended_policy), "/callee");
-    assert_string_equal(symspec_arc_slash("cooperator/callee", &mended_policy), "/callee");
-    assert_string_equal(symspec_arc_slash("operator/(int)", &gnu_policy), "/(int)");
+    assert_null(mended_policy.arc_slash("n::operator/(int)"));
+    assert_string_equal(mended_policy.arc_slash("operator//callee"), "/callee");
+    assert_string_equal(mended_policy.arc_slash("cooperator/callee"), "/callee");
+    assert_string_equal(gnu_policy.arc_slash("operator/(int)"), "/(int)");
 }
 
 int main(void)

@@ -68,8 +68,8 @@ variants() {
 }
 
 @test "options that do not go together are refused, and those without effect are named" {
-    refused "--view is text" --view=tree --format=json app
-    refused "--focus and --hide do not go" --focus=a --format=json app
+    refused "--view is text" --view=tree --format=dot app
+    refused "--focus and --hide do not go" --focus=a --format=profile app
     refused "--image goes with --format=gmon" --image=app app
     refused "option of gprofx diff" --fail-above=1 app
     report -pa -l app

@@ -3,6 +3,9 @@
 load ../../lib/common
 load ../../lib/views
 
+# Profiling overhead has no share in an export.
+PROGRAM_SECONDS='.sampled_seconds - .overhead_seconds'
+
 setup_file() {
     make_profiles
 }
@@ -42,7 +45,7 @@ main;walk;walk;walk 1400000"
     for folder in "$REAL" "$CLASSIC"; do
         report "$folder/app" "$folder/gmon.out"
         gprofx --format=folded "$folder/app" "$folder/gmon.out" >folded
-        agrees "$(awk '{ sum += $NF } END { print sum }' folded)" .sampled_seconds
+        agrees "$(awk '{ sum += $NF } END { print sum }' folded)" "$PROGRAM_SECONDS"
         agrees "$(awk '/(^|;)main[; ]/ { sum += $NF } END { print sum }' folded)" 'fn("main").total_seconds'
     done
 }
@@ -74,8 +77,8 @@ main;walk;walk;walk 1400000"
         gprofx --format=callgrind --output=callgrind.out "$folder/app" "$folder/gmon.out"
         annotate callgrind.out >self
         annotate --inclusive=yes callgrind.out >total
-        agrees "$(figure 1 '' <self)" .sampled_seconds
-        agrees "$(awk 'NF > 1 { sum += $1 } END { print sum }' self)" .sampled_seconds
+        agrees "$(figure 1 '' <self)" "$PROGRAM_SECONDS"
+        agrees "$(awk 'NF > 1 { sum += $1 } END { print sum }' self)" "$PROGRAM_SECONDS"
         agrees "$(figure 1 planted <self)" 'fn("planted").self_seconds'
         agrees "$(figure 1 main <total)" 'fn("main").total_seconds'
     done
@@ -112,12 +115,12 @@ END
 @test "pprof finds the report's self and total times, and exact calls" {
     for folder in "$REAL" "$CLASSIC"; do
         report "$folder/app" "$folder/gmon.out"
-        gprofx --format=pprof --output=profile.pb.gz "$folder/app" "$folder/gmon.out"
+        gprofx --format=pprof --frames=real --output=profile.pb.gz "$folder/app" "$folder/gmon.out"
         gzip --test profile.pb.gz
         pprof profile.pb.gz >top 2>complaints
         equal "$(<complaints)" ""
         contains "$(<top)" "File: app"
-        agrees "$(sed -nE 's/.* of ([0-9.]+)us total/\1/p' top)" .sampled_seconds
+        agrees "$(sed -nE 's/.* of ([0-9.]+)us total/\1/p' top)" "$PROGRAM_SECONDS"
         agrees "$(figure 1 planted <top)" 'fn("planted").self_seconds'
         agrees "$(figure 4 main <top)" 'fn("main").total_seconds'
         equal "$(pprof -sample_index=calls profile.pb.gz | figure 1 tiny)" 1000

@@ -8,11 +8,14 @@ REPORTER_LAYERS='gmonfmt
 report/base
 report/profile
 report/image
-report/load report/graph
-report/slice report/text report/json report/save
-report/view report/export report/record
+report/load report/code
+report/model report/save
+report/json report/export report/record
+report/view
 report/diff report/html
-report/cli compat/gprof
+report/cli
+compat/gprof
+compat/gprof/listing
 report/main.c'
 
 # includes FOLDER...: "FILE HEADER" for each of the tree's own headers that a file includes.
@@ -56,7 +59,7 @@ against_layers() {
 
 @test "an include that leads up, sideways or out of the layers is noticed" {
     local wrong='report/image/a.c report/load/b.h
-report/text/a.c report/json/b.h
+report/export/a.c report/json/b.h
 report/cli/a.c compat/gprof/b.h
 report/base/a.c mcount/b.h
 report/new/a.c report/base/b.h'

@@ -29,7 +29,7 @@ const scenarios = {
     equal(await page.texts("#functions tr.choice:first-child td"), [
       "solve", "libsolver.so", "6.00 s60.0%", "7.00 s70.0%", "100", "70.0 ms",
     ]);
-    ok((await page.texts("#functions td.count")).includes("5,000,000,001"));
+    ok((await page.texts("#functions td.count")).includes("1+5,000,000,000"));
     ok((await page.texts("#functions td.share")).includes("~100 ms1.0%"));
   },
 
@@ -71,7 +71,7 @@ const scenarios = {
   async sort(page) {
     equal((await names(page)).slice(0, 3), ["solve", "walk", "copy"]);
     await page.click("th[data-key=calls]");
-    equal((await names(page)).slice(0, 3), ["walk", "solve", "idle"]);
+    equal((await names(page)).slice(0, 3), ["solve", "idle", "costly"]);
     await page.click("th[data-key=name]");
     equal(await names(page), ["cheap", "copy", "costly", "idle", "lost", "main", "solve", "walk"]);
     await page.click("th[data-key=name]");

@@ -22,12 +22,12 @@ every_report() {
 
 @test "a saved profile reports the same as its parts, with the binaries gone" {
     bin/app burn fork
-    every_report gmon.out* >before
+    every_report gmon.out* >before 2>expected
     gprofx --format=profile --output=saved gmon.out*
     rm -r bin gmon.out*
     every_report saved >after 2>warnings
     diff before after
-    equal "$(<warnings)" ""
+    diff expected warnings
     report bin/app saved
     calls square@libshape.so 20
 }

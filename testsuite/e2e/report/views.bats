@@ -47,17 +47,17 @@ total s     %  self s  calls  function
 @test "the callers view leads from each function's own time outwards" {
     run -0 gprofx --view=callers "$KNOWN"
     contains "$output" "
-  6.000  60.0         100  solve@libsolver.so
-  5.000  50.0           1    costly
-  5.000  50.0           1      main
-  1.000  10.0          99    cheap
-  1.000  10.0           1      main
-  2.400  24.0  5000000001  walk
-  2.400  24.0           1    main
+  6.000  60.0           100  solve@libsolver.so
+  5.000  50.0             1    costly
+  5.000  50.0             1      main
+  1.000  10.0            99    cheap
+  1.000  10.0             1      main
+  2.400  24.0  1+5000000000  walk
+  2.400  24.0             1    main
 "
     contains "$output" "
- ~0.100   1.0              lost
- ~0.100   1.0                [stack cut]"
+ ~0.100   1.0                lost
+ ~0.100   1.0                  [stack cut]"
 }
 
 @test "small rows are summed up, not dropped" {
@@ -69,12 +69,12 @@ total s     %  self s  calls  function
     run -0 squeezed gprofx --view=image "$KNOWN"
     contains "$output" "
 6.000 60.0 7.000 70.0 100 libsolver.so /lib/libsolver.so
-3.000 30.0 10.000 100.0 5000000010 app /bin/app
+3.000 30.0 10.000 100.0 10+5000000000 app /bin/app
 1.000 10.0 1.000 10.0 libc.so.6 /lib/libc.so.6"
 }
 
 @test "the thread view names each thread and its busiest function" {
-    run -0 squeezed gprofx --view=thread "$REAL/gmon.out"
+    run -0 squeezed gprofx --view=thread --frames=real "$REAL/gmon.out"
     [[ ${lines[2]} =~ \ app\ [0-9]+%\ planted$ ]]
     [[ ${lines[3]} =~ \ helper\ [0-9]+%\ solve@libsolver.so$ ]]
 }
@@ -179,7 +179,7 @@ END
 }
 
 @test "a classic profile gets an estimated tree, and says so" {
-    run -0 squeezed gprofx --view=tree "$CLASSIC/app" "$CLASSIC/gmon.out"
+    run -0 squeezed gprofx --view=tree --frames=real "$CLASSIC/app" "$CLASSIC/gmon.out"
     contains "$output" "estimated from call counts"
     [[ $output =~ main.~?[0-9.\ ]+\ 1\ planted ]]
     run -1 gprofx --view=thread "$CLASSIC/app" "$CLASSIC/gmon.out"

@@ -1,0 +1,117 @@
+/* The functions that a profile's addresses lie in, and the one way from an address to its
+ * function, its line and the functions inlined there. Nothing here depends on a filter.
+ *
+ * Indexes count from 0, and NO_INDEX means none. */
+#ifndef REPORT_CODE_CODE_H
+#define REPORT_CODE_CODE_H
+
+#include "report/code/span.h"
+
+enum function_kind {
+    FUNCTION_SYMBOL,
+    FUNCTION_UNKNOWN,  /* the addresses between two symbols, or all of a missing image */
+    FUNCTION_OVERHEAD, /* the runtime's own code */
+    FUNCTION_INLINED,  /* all the inlined copies of one function within an image */
+};
+
+struct function {
+    enum function_kind kind;
+    uint32_t image;
+    uint64_t address, size; /* for an inlined one: an address in some copy, and 0 */
+    const char *symbol;     /* mangled, as the object file has it */
+    bool local;
+    bool entry;   /* calls arrive here: false for a function's later source lines under -l */
+    double ticks; /* its share of classic histograms */
+};
+
+static inline bool function_has_symbol(const struct function *function)
+{
+    return function->kind == FUNCTION_SYMBOL || function->kind == FUNCTION_INLINED;
+}
+
+/* A function at one of its lines. */
+struct position {
+    uint32_t function; /* NO_INDEX for an inlined one that `functions` does not list */
+    const char *symbol;
+    struct source_line source; /* where it calls the next position, or else the address's own */
+};
+
+/* What an address resolves to: the real function, and then each that is inlined in the last. */
+struct place {
+    size_t depth;
+    struct position positions[];
+};
+
+struct name_options {
+    bool mangled, shortened;
+    int demangling_style; /* one of libiberty's; 0 leaves the choice to it */
+};
+
+struct code_options {
+    struct span_options spans;
+    struct name_options names;
+    bool unused_too; /* list every function of the executable and of the instrumented images */
+    bool inlined;    /* list the inlined functions that samples met */
+};
+
+struct code {
+    const struct profile *profile;
+    struct image_set *images;
+    const struct policy *policy;
+    struct code_options options;
+    char **image_labels;        /* what follows "@": the file's name, with enough of its path */
+    struct function *functions; /* the real ones by image and address, then the inlined ones */
+    size_t function_count;
+    uint32_t overhead; /* the one function of that kind, or NO_INDEX */
+
+    /* A tick is what time was recorded in: a classic sample, or else a nanosecond. */
+    double ticks_per_second;
+    double histogram_ticks; /* those that the policy gives to no function included */
+    uint64_t histogram_hits;
+
+    struct code_map *map;
+    struct name_cache *names;
+};
+
+/* The profile, the images and the policy must outlive the result. */
+struct code *code_create(const struct profile *profile, struct image_set *images,
+                         const struct policy *policy, const struct code_options *options);
+void code_free(struct code *code);
+
+/* The real function at an address of the profile, or NO_INDEX if the policy names none there. This
+ * reads no debug information. */
+uint32_t code_function_at(const struct code *code, struct location at);
+
+/* The same for an arc's callee, which belongs to the start of its function. */
+uint32_t code_callee_at(const struct code *code, struct location at);
+
+/* Looked up once, and kept as long as `code`. */
+const struct place *code_place_at(const struct code *code, struct location at);
+
+/* The executable, or one that was built with -pg. */
+bool code_is_profiled(const struct code *code, uint32_t image);
+
+/* Demangled and without "@image"; worked out on first use. Raw: escape it before printing. */
+const char *function_name(const struct code *code, uint32_t function);
+
+/* The name for people: "@image" follows it outside the main executable, and it is escaped. */
+const char *function_label(const struct code *code, uint32_t function);
+
+/* What follows the label where people read it. */
+static inline const char *function_mark(const struct code *code, uint32_t function)
+{
+    return code->functions[function].kind == FUNCTION_INLINED ? " [inlined]" : "";
+}
+
+/* Any symbol, such as a position's, spelled as function_name would. Raw; to be freed. */
+char *symbol_name(const struct code *code, const char *symbol);
+
+/* Where the function is defined; for an inlined one, the first of its lines that a sample met.
+ * Returns NULL if debug information does not say. */
+const char *function_file(const struct code *code, uint32_t function, uint32_t *line);
+
+/* The executable's file name, and the first process's command line or else that name. Raw. */
+const char *program_name(const struct code *code);
+const char *program_command(const struct code *code);
+
+#endif

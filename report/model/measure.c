@@ -1,0 +1,53 @@
+/* The table of measures, and which profiles have them. */
+#include "report/model/measure.h"
+
+#include <string.h>
+
+#define CPU_KINDS (1U << GMONFMT_USER | 1U << GMONFMT_KERNEL)
+#define ALL_KINDS ((1U << GMONFMT_MEASURES) - 1)
+
+const struct measure measures[MEASURE_COUNT] = {
+    [MEASURE_CPU] = {"cpu", "CPU time", CPU_KINDS},
+    [MEASURE_KERNEL] = {"kernel", "kernel time", 1U << GMONFMT_KERNEL},
+    [MEASURE_WAIT] = {"wait", "waiting time", ALL_KINDS & ~CPU_KINDS},
+    [MEASURE_ELAPSED] = {"elapsed", "elapsed time", ALL_KINDS},
+};
+
+const struct measure *measure_find(const char *name, struct diagnostics *diagnostics)
+{
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+        if (strcmp(measures[i].name, name) == 0)
+            return &measures[i];
+    fail(diagnostics, "unknown measure '%s': use cpu, kernel, wait or elapsed", name);
+    return NULL;
+}
+
+/* A process without an elapsed time is from before kernel time was told apart. */
+size_t measure_recorders(const struct measure *measure, const struct profile *profile)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct gmonfmt_process *record = &profile->processes[i].record;
+
+        if (measure->kinds & ~CPU_KINDS)
+            count += (record->flags & GMONFMT_PROCESS_WAITS) != 0;
+        else
+            count += measure->kinds == CPU_KINDS || record->facts.elapsed_ns;
+    }
+    return count;
+}
+
+bool measure_check(const struct measure *measure, const struct profile *profile,
+                   struct diagnostics *diagnostics)
+{
+    if (measure->kinds == CPU_KINDS || measure_recorders(measure, profile))
+        return true;
+    if (measure->kinds & ~CPU_KINDS)
+        return fail(diagnostics,
+                    "--measure=%s needs waits, which this profile did not record; run the program "
+                    "with GMONX_WAITS=1, or under gprofx record --waits",
+                    measure->name);
+    return fail(diagnostics, "this profile does not tell kernel time from user time; record it "
+                             "again with this release's libgmonx");
+}

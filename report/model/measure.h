@@ -1,0 +1,38 @@
+/* What --measure chooses among: each is a set of the kinds of time that a file records. */
+#ifndef REPORT_MODEL_MEASURE_H
+#define REPORT_MODEL_MEASURE_H
+
+#include "report/profile/profile.h"
+
+struct measure {
+    const char *name;
+    const char *noun; /* such as "CPU time" */
+    unsigned kinds;   /* a bit for each of enum gmonfmt_measure */
+};
+
+enum {
+    MEASURE_CPU,
+    MEASURE_KERNEL,
+    MEASURE_WAIT,
+    MEASURE_ELAPSED,
+    MEASURE_COUNT
+};
+
+extern const struct measure measures[MEASURE_COUNT];
+
+static inline bool measure_has(const struct measure *measure, unsigned kind)
+{
+    return measure->kinds >> kind & 1;
+}
+
+/* Returns NULL, with an error that lists the measures, if none has this name. */
+const struct measure *measure_find(const char *name, struct diagnostics *diagnostics);
+
+/* How many of the profile's processes recorded it. */
+size_t measure_recorders(const struct measure *measure, const struct profile *profile);
+
+/* Fails, saying how to record it, if the profile has nothing of it. */
+bool measure_check(const struct measure *measure, const struct profile *profile,
+                   struct diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,90 @@
+/* The one list of what a reader must know before trusting a report. */
+#include "report/model/aggregation.h"
+
+/* With fewer, a share of a tenth is uncertain by a third of itself. */
+#define ROUGH_SAMPLES 100
+
+static void note_cut_stacks(struct model *model)
+{
+    const struct stack_tree *tree = &model->aggregation->sampled;
+    double seconds = 0;
+
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->frames[i].cut)
+            seconds += tree->frames[i].total.seconds;
+    if (model_percent(model, seconds) >= 0.05)
+        warning(&model->notes,
+                "%.1f%% of the time is in truncated stacks, whose outer callers miss it",
+                model_percent(model, seconds));
+}
+
+static void note_few_samples(struct model *model)
+{
+    double elapsed = seconds_from_ns(profile_facts(model->profile).elapsed_ns);
+    bool mostly_waited = model->cpu_seconds < elapsed / 2;
+
+    if (model->profile->process_count && model->sampled.hits < ROUGH_SAMPLES &&
+        measure_has(model->options.measure, GMONFMT_KERNEL))
+        warning(&model->notes, "%s%s",
+                model->sampled.hits ? "so few samples give only rough times"
+                                    : "no sample was taken",
+                mostly_waited && !model->sampled.hits ? "" : "; run longer, or raise GMONX_HZ");
+}
+
+/* Such a profile carries inlined calls only where samples fell, and not at their callers. */
+static bool lacks_inlined_callers(const struct model *model)
+{
+    bool has_old_source = false;
+
+    for (size_t i = 0; i < model->profile->source_count; i++)
+        has_old_source |= model->profile->sources[i].version < 3;
+    for (size_t i = 0; has_old_source && i < model->code->function_count; i++)
+        if (model->code->functions[i].kind == FUNCTION_INLINED &&
+            image_status(image_set_get(model->code->images, model->code->functions[i].image)) ==
+                IMAGE_CARRIED)
+            return true;
+    return false;
+}
+
+static void note_inlined(struct model *model)
+{
+    bool matters = false;
+
+    for (size_t i = 0; i < model->code->function_count; i++)
+        matters |= model->code->functions[i].kind == FUNCTION_INLINED &&
+                   (model->functions[i].shown || model->functions[i].focused);
+    if (matters && (!model->measured || lacks_inlined_callers(model)))
+        warning(&model->notes,
+                "inlined functions' totals lack the real functions that they call, %s",
+                model->measured ? "since this profile was saved without those lines"
+                                : "since there are no stacks");
+}
+
+void add_notes(struct model *model)
+{
+    const struct profile *profile = model->profile;
+    size_t recorders = measure_recorders(model->options.measure, profile);
+
+    for (size_t i = 0; i < profile->notes.warning_count; i++)
+        warning(&model->notes, "%s", profile->notes.warnings[i]);
+    if (recorders < profile->process_count)
+        warning(&model->notes, "only %zu of %zu processes recorded %s", recorders,
+                profile->process_count, model->options.measure->noun);
+    model->grave_notes = model->notes.warning_count;
+    if (model->narrowed && profile->arc_count)
+        warning(&model->notes,
+                "calls are those of the whole run, since they are not counted by stack");
+    note_cut_stacks(model);
+    note_inlined(model);
+    note_few_samples(model);
+    if (profile->histogram_count && strcmp(profile->histograms[0].unit, "seconds") != 0)
+        warning(&model->notes, "this profile measures %s: read every time in seconds as that unit",
+                profile->histograms[0].unit);
+}
+
+void model_warn(const struct model *model, bool only_grave, const char *prefix,
+                struct diagnostics *diagnostics)
+{
+    for (size_t i = 0; i < (only_grave ? model->grave_notes : model->notes.warning_count); i++)
+        warning(diagnostics, "%s%s%s", prefix ?: "", prefix ? ": " : "", model->notes.warnings[i]);
+}
