@@ -1,5 +1,5 @@
-/* Lines are carried only for the addresses that a report asks about: where functions start and
- * where samples fell. */
+/* Lines are carried only for the addresses that a report asks about: where functions start, and
+ * those in stacks. */
 #include "report/image/carried.h"
 
 #include "report/base/number_map.h"

@@ -14,13 +14,13 @@
 #define ZSTD_COMPRESSED 2 /* ELFCOMPRESS_ZSTD, which glibc's elf.h lacks before 2.37 */
 
 /* A range of addresses, and the unit or inlined call that it belongs to. */
-struct span {
+struct extent {
     uint64_t start, end; /* `start` comes first, for address_find */
     uint32_t owner;
 };
 
-struct spans {
-    struct span *items;
+struct extents {
+    struct extent *items;
     size_t count, capacity;
 };
 
@@ -35,7 +35,7 @@ struct unit {
     bool calls_read;
     struct call *calls;
     size_t call_count, call_capacity;
-    struct spans call_spans;
+    struct extents call_extents;
 };
 
 struct lines {
@@ -43,7 +43,7 @@ struct lines {
     const struct image_code *code;
     struct unit *units;
     size_t unit_count, unit_capacity;
-    struct spans unit_spans;
+    struct extents unit_extents;
     struct text_map *paths;
     struct number_map path_by_name; /* from a name's address within libdw to its entry in `paths` */
     bool table_read;
@@ -52,43 +52,43 @@ struct lines {
 };
 
 /* The linker leaves the ranges of discarded functions behind, at addresses outside the code. */
-static void add_spans(const struct lines *lines, Dwarf_Die *die, uint32_t owner,
-                      struct spans *spans)
+static void add_extents(const struct lines *lines, Dwarf_Die *die, uint32_t owner,
+                        struct extents *extents)
 {
     Dwarf_Addr base, start, end;
 
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
         if (start < end && code_section_at(lines->code, start))
-            *ARRAY_PUSH(spans->items, spans->count, spans->capacity) =
-                (struct span){start, end, owner};
+            *ARRAY_PUSH(extents->items, extents->count, extents->capacity) =
+                (struct extent){start, end, owner};
 }
 
-static int compare_spans(const void *a, const void *b)
+static int compare_extents(const void *a, const void *b)
 {
-    const struct span *first = a, *second = b;
+    const struct extent *first = a, *second = b;
 
     if (first->start != second->start)
         return first->start < second->start ? -1 : 1;
     return (first->owner > second->owner) - (first->owner < second->owner);
 }
 
-static void sort_spans(struct spans *spans)
+static void sort_extents(struct extents *extents)
 {
-    if (spans->count > 0)
-        qsort(spans->items, spans->count, sizeof *spans->items, compare_spans);
+    if (extents->count > 0)
+        qsort(extents->items, extents->count, sizeof *extents->items, compare_extents);
 }
 
-/* The last span that starts at or before the address, or NULL. */
-static const struct span *span_before(const struct spans *spans, uint64_t address)
+/* The last extent that starts at or before the address, or NULL. */
+static const struct extent *extent_before(const struct extents *extents, uint64_t address)
 {
-    return address_find(spans->items, sizeof *spans->items, spans->count, address);
+    return address_find(extents->items, sizeof *extents->items, extents->count, address);
 }
 
 static struct unit *unit_at(struct lines *lines, uint64_t address)
 {
-    const struct span *span = span_before(&lines->unit_spans, address);
+    const struct extent *extent = extent_before(&lines->unit_extents, address);
 
-    return span && address < span->end ? &lines->units[span->owner] : NULL;
+    return extent && address < extent->end ? &lines->units[extent->owner] : NULL;
 }
 
 /* libdw passes over a section that it cannot decompress, and then blames something else or finds
@@ -131,15 +131,17 @@ struct lines *lines_open(const struct object *object, const struct image_code *c
     lines->paths = text_map_create();
     dwarf_errno(); /* forgets an earlier error */
     lines->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
+    if (lines->dwarf && object->shared_dwarf)
+        dwarf_setalt(lines->dwarf, object->shared_dwarf);
     while (lines->dwarf &&
            (status = dwarf_get_units(lines->dwarf, next, &next, NULL, &type, &die, &split)) == 0) {
         if (type != DW_UT_compile && type != DW_UT_skeleton)
             continue;
-        add_spans(lines, &die, lines->unit_count, &lines->unit_spans);
+        add_extents(lines, &die, lines->unit_count, &lines->unit_extents);
         *ARRAY_PUSH(lines->units, lines->unit_count, lines->unit_capacity) =
             (struct unit){.die = die, .tree = split.addr ? split : die};
     }
-    sort_spans(&lines->unit_spans);
+    sort_extents(&lines->unit_extents);
     if (status >= 0)
         return lines;
     warning(diagnostics, "%s: its debug information cannot be read (%s), so it has no source lines",
@@ -154,10 +156,10 @@ void lines_close(struct lines *lines)
         return;
     for (size_t i = 0; i < lines->unit_count; i++) {
         free(lines->units[i].calls);
-        free(lines->units[i].call_spans.items);
+        free(lines->units[i].call_extents.items);
     }
     free(lines->units);
-    free(lines->unit_spans.items);
+    free(lines->unit_extents.items);
     free(lines->table);
     number_map_free(&lines->path_by_name);
     text_map_free(lines->paths);
@@ -212,7 +214,7 @@ bool lines_at(struct lines *lines, uint64_t address, struct source_line *source)
     return source->file != NULL;
 }
 
-static void add_row_addresses(struct unit *unit, struct spans *starts)
+static void add_row_addresses(struct unit *unit, struct extents *starts)
 {
     Dwarf_Lines *rows;
     Dwarf_Addr address;
@@ -228,14 +230,14 @@ static void add_row_addresses(struct unit *unit, struct spans *starts)
 /* Asks lines_at at each address where its answer can change, so that the two always agree. */
 static void read_table(struct lines *lines)
 {
-    struct spans starts = {0};
+    struct extents starts = {0};
 
     for (size_t i = 0; i < lines->unit_count; i++)
         add_row_addresses(&lines->units[i], &starts);
-    for (size_t i = 0; i < lines->unit_spans.count; i++)
+    for (size_t i = 0; i < lines->unit_extents.count; i++)
         ARRAY_PUSH(starts.items, starts.count, starts.capacity)->start =
-            lines->unit_spans.items[i].end;
-    sort_spans(&starts);
+            lines->unit_extents.items[i].end;
+    sort_extents(&starts);
     lines->table = XNEWVEC(struct line_row, starts.count);
     for (size_t i = 0; i < starts.count; i++) {
         struct line_row row = {.address = starts.items[i].start};
@@ -273,7 +275,7 @@ static void read_calls(const struct lines *lines, struct unit *unit)
 
         if (dwarf_tag(&entry.die) == DW_TAG_inlined_subroutine) {
             inner = unit->call_count;
-            add_spans(lines, &entry.die, inner, &unit->call_spans);
+            add_extents(lines, &entry.die, inner, &unit->call_extents);
             *ARRAY_PUSH(unit->calls, unit->call_count, unit->call_capacity) = entry;
         }
         if (dwarf_siblingof(&entry.die, &next) == 0)
@@ -282,7 +284,7 @@ static void read_calls(const struct lines *lines, struct unit *unit)
             *ARRAY_PUSH(pending, count, capacity) = (struct call){next, inner};
     }
     free(pending);
-    sort_spans(&unit->call_spans);
+    sort_extents(&unit->call_extents);
     unit->calls_read = true;
 }
 
@@ -325,8 +327,8 @@ struct inlined_call *lines_inlined_at(struct lines *lines, uint64_t address, siz
     if (!unit->calls_read)
         read_calls(lines, unit);
 
-    const struct span *span = span_before(&unit->call_spans, address);
-    for (uint32_t i = span ? span->owner : NO_INDEX; i != NO_INDEX; i = unit->calls[i].outer) {
+    const struct extent *extent = extent_before(&unit->call_extents, address);
+    for (uint32_t i = extent ? extent->owner : NO_INDEX; i != NO_INDEX; i = unit->calls[i].outer) {
         Dwarf_Die *die = &unit->calls[i].die;
 
         if (*count > 0 || dwarf_haspc(die, address) > 0)
