@@ -171,6 +171,18 @@ publish() {
     arc area square 10
 }
 
+@test "debuginfod gives what dwz moved to a shared file" {
+    build_library bin/libshape.so -O2 "$INPUTS/inlined.c"
+    build_library sister.so -O2 "$INPUTS/inlined.c" -DVERSION=1
+    local inlined
+    inlined=$(objdump -d bin/libshape.so | awk -F: '/\$0x5eed/ { print $1 }')
+    mkdir served
+    dwz -m served/shared.debug -M /nowhere/shared.debug bin/libshape.so sister.so
+    publish bin/libshape.so
+    serve
+    "$BUILD/tools/image_query" inlined bin/libshape.so <<<"$inlined" | grep ' inner .* outer '
+}
+
 @test "a server that has nothing is no error, and one that is down is one warning" {
     mkdir served
     build_library served/other.so -DVERSION=1
