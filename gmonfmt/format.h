@@ -110,7 +110,6 @@ struct gmonfmt_facts {
     uint64_t doubtful_kernel_ns; /* in the kernel, which the perf clock does not see */
     uint64_t refusal, refusal_detail;
 
-    uint64_t rested_ns;    /* sampled below the rate asked for, to bound the sampler's cost */
     uint64_t tree_full_ns; /* in stacks that lost frames because the tree of stacks was full */
 };
 

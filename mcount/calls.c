@@ -1,11 +1,14 @@
 /* What the active copy does for the public functions, whichever copy they were called in. */
 #include "mcount/arch/port.h"
 #include "mcount/base/lock.h"
+#include "mcount/base/sys.h"
 #include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
 #include "mcount/process.h"
 #include "mcount/store/recording.h"
+#include "mcount/store/snapshot.h"
 #include "mcount/thread.h"
+#include "mcount/wrap/actions.h"
 #include "mcount/wrap/signals.h"
 #include "mcount/wrap/threads.h"
 
@@ -75,7 +78,10 @@ static int snapshot(const char *path)
         return ENODATA;
     if (guest.thread)
         sampler_settle(&guest.thread->sampler, false);
-    return leave(&guard, recording_snapshot(path));
+
+    int copy = leave(&guard, snapshot_take());
+
+    return copy < 0 ? -copy : snapshot_write(copy, path);
 }
 
 static int add_segment(const void *start, size_t size, const char *name, uint64_t *bins,
@@ -105,7 +111,7 @@ static void finish(uintptr_t return_address)
     if (!process_enter(&guard))
         return;
     if (!process_called_by_exit(return_address))
-        process_finish();
+        process_finish(GMONFMT_ENDING_NORMAL);
     guard_leave(&guard);
 }
 
@@ -132,19 +138,51 @@ static void prepare_exec(void)
     guard_leave(&guard);
 }
 
-const struct runtime_calls own_calls = {
-    .hooks = {cpu_mcount, cpu_fentry},
-    .announce = announce,
-    .create_thread = threads_create,
-    .sampling_signal = signals_number,
-    .set_action = signals_set_action,
-    .set_mask = signals_set_mask,
-    .set_paused = set_paused,
-    .reset = reset,
-    .snapshot = snapshot,
-    .add_segment = add_segment,
-    .remove_segment = remove_segment,
-    .finish = finish,
-    .restart = restart,
-    .prepare_exec = prepare_exec,
-};
+static void exec_failed(void)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    process_exec_failed();
+    guard_leave(&guard);
+}
+
+static void finish_at_once(void)
+{
+    struct guard guard;
+
+    if (!process_enter(&guard))
+        return;
+    process_finish(GMONFMT_ENDING_AT_ONCE);
+    guard_leave(&guard);
+}
+
+static void count_yield(void)
+{
+    if (guest.thread)
+        guest.thread->sampler.rhythm.yields++;
+}
+
+const struct sized_calls own_table = {PEER_SIZE_MAGIC,
+                                      sizeof(struct runtime_calls),
+                                      {
+                                          .hooks = {cpu_mcount, cpu_fentry},
+                                          .announce = announce,
+                                          .create_thread = threads_create,
+                                          .sampling_signal = signals_number,
+                                          .set_action = signals_set_action,
+                                          .set_mask = signals_set_mask,
+                                          .set_paused = set_paused,
+                                          .reset = reset,
+                                          .snapshot = snapshot,
+                                          .add_segment = add_segment,
+                                          .remove_segment = remove_segment,
+                                          .finish = finish,
+                                          .restart = restart,
+                                          .prepare_exec = prepare_exec,
+                                          .exec_failed = exec_failed,
+                                          .finish_at_once = finish_at_once,
+                                          .holds_signal = actions_is_held,
+                                          .count_yield = count_yield,
+                                      }};

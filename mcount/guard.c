@@ -2,7 +2,9 @@
 #include "mcount/guard.h"
 
 #include "mcount/base/sys.h"
+#include "mcount/peer.h"
 #include "mcount/thread.h"
+#include "mcount/wrap/signals.h"
 
 #include <signal.h>
 
@@ -25,13 +27,13 @@ static __attribute__((noinline)) void touch_stack(void)
 
 bool guard_enter(struct guard *guard)
 {
-    uint64_t all = UINT64_MAX;
+    uint64_t all = ~(signals_open() & SIGNAL_BIT(SIGBUS)); /* see arena_rescue */
 
-    if (guest.guarded)
+    if (guest.guard)
         return false;
     touch_stack();
     SYS(rt_sigprocmask, SIG_SETMASK, &all, &guard->mask, sizeof all);
-    guest.guarded = true;
+    guest.guard = guard;
     guest.table = no_arcs;
     guard->saved_errno = errno;
     return true;
@@ -42,6 +44,18 @@ void guard_leave(const struct guard *guard)
     errno = guard->saved_errno;
     if (guest.thread && guest.thread->counters.cache.table)
         guest.table = guest.thread->counters.cache.table;
-    guest.guarded = false;
+    guest.guard = NULL;
     SYS(rt_sigprocmask, SIG_SETMASK, &guard->mask, NULL, sizeof guard->mask);
+}
+
+void guard_admit_fatal(void)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    uint64_t fatal = 0;
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (kernel_handler(endings[i]) == (uintptr_t)SIG_DFL)
+            fatal |= SIGNAL_BIT(endings[i]);
+    fatal &= ~guest.guard->mask;
+    SYS(rt_sigprocmask, SIG_UNBLOCK, &fatal, NULL, sizeof fatal);
 }

@@ -1,5 +1,6 @@
-/* All of the runtime but the hit path runs inside a guard, with every signal blocked. So no
- * handler can interrupt it, jump out of it, or wait for a lock that its own thread holds. */
+/* All of the runtime but the hit path runs inside a guard, with signals blocked. So no handler
+ * of the program's can interrupt it, jump out of it, or wait for a lock that its own thread holds.
+ */
 #ifndef MCOUNT_GUARD_H
 #define MCOUNT_GUARD_H
 
@@ -12,9 +13,10 @@ struct guest {
     const void *table;       /* for the hit path; no_arcs inside a guard */
     const void *empty_table; /* always no_arcs */
     struct thread *thread;
-    uint64_t blocked_set; /* the set with which the program blocked the sampling signal, or 0 */
-    bool holding_back;    /* that signal really is blocked, because the program was sent one */
-    bool guarded;
+    const struct guard *guard; /* the one that it is inside, or NULL */
+    uint64_t open;             /* the signals that it keeps unblocked for us */
+    uint64_t blocked_set;      /* the set with which the program blocked one of those, or 0 */
+    bool holding_back; /* the sampling signal is blocked, because the program was sent one */
 };
 
 extern __thread struct guest guest __attribute__((tls_model("initial-exec"), visibility("hidden")));
@@ -28,5 +30,9 @@ struct guard {
  * that the program defines and built with -pg. */
 bool guard_enter(struct guard *guard);
 void guard_leave(const struct guard *guard);
+
+/* Before work on a file, which may wait for a server: for the rest of the guard, lets in the
+ * signals with which users end a program, if the program has left them to do that. */
+void guard_admit_fatal(void);
 
 #endif

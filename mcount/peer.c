@@ -28,3 +28,12 @@ const struct runtime_calls *peer_find(void)
     }
     return NULL;
 }
+
+size_t peer_size(const struct runtime_calls *calls)
+{
+    const struct sized_calls *sized = (const struct sized_calls *)((uintptr_t)calls - PEER_CALLS);
+
+    if (sys_readable((uintptr_t)sized, PEER_CALLS) && sized->magic == PEER_SIZE_MAGIC)
+        return sized->size;
+    return offsetof(struct runtime_calls, exec_failed);
+}

@@ -4,7 +4,8 @@
  *
  * They find it through the one thing that all namespaces share, the kernel's table of signal
  * handlers: the active copy's handler has a mark before it. Copies of different releases may
- * meet, so the table only ever grows at its end. */
+ * meet, so the table only ever grows at its end, and says how large it is. A copy that is not at
+ * work makes up an older table with its own functions, which do nothing there. */
 #ifndef MCOUNT_PEER_H
 #define MCOUNT_PEER_H
 
@@ -14,6 +15,9 @@
 /* Offsets into struct detours. */
 #define DETOUR_MCOUNT 0
 #define DETOUR_FENTRY 8
+
+/* An offset into struct sized_calls. */
+#define PEER_CALLS 16
 
 #ifndef __ASSEMBLER__
 
@@ -54,7 +58,25 @@ struct runtime_calls {
     void (*finish)(uintptr_t return_address);
     bool (*restart)(void);
     void (*prepare_exec)(void);
+
+    /* The first release's table ends here. */
+    void (*exec_failed)(void);
+    void (*finish_at_once)(void);
+    bool (*holds_signal)(int number);
+    void (*count_yield)(void);
 };
+
+/* The first release has nothing like this before its table. */
+#define PEER_SIZE_MAGIC 0x657a6973786e6d67
+struct sized_calls {
+    uint64_t magic, size;
+    struct runtime_calls calls;
+};
+
+_Static_assert(offsetof(struct sized_calls, calls) == PEER_CALLS, "PEER_CALLS is stale");
+
+/* How many bytes of the table there are. */
+size_t peer_size(const struct runtime_calls *calls);
 
 /* The active copy's table, or NULL if none has started. It needs no libc. */
 const struct runtime_calls *peer_find(void);

@@ -23,6 +23,8 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
 
 /* A child that has used less time, and made no more calls, is taken to be on its way to exec. */
 #define CHILD_GRACE_NS (10 * NS_PER_SECOND / 1000)
@@ -30,53 +32,51 @@
 
 struct detours detours;
 
+/* What belongs to this copy of the runtime, at work or not. */
 static struct {
     const struct runtime_calls *calls;
+    struct runtime_calls forwarded; /* the active copy's table, made up to our size */
     bool start_tried;
-    bool active; /* this copy is the one at work */
-    pid_t pid;
-
-    /* Written with the lock held. */
-    enum {
-        UNOPENED,
-        OPEN,
-        SEALED,
-        FAILED
-    } stage;
-    bool paused;
-
+    bool active;
     bool exiting;
     int exit_calls_due;
-} process = {.calls = &own_calls};
+} copy = {.calls = &own_table.calls};
 
-static void set_stage(int stage)
+static void set_stage(enum stage stage)
 {
-    __atomic_store_n(&process.stage, stage, __ATOMIC_RELEASE);
-    gate_set(!process.paused && (stage == UNOPENED || stage == OPEN) ? GATE_COUNTING : GATE_SHUT);
+    __atomic_store_n(&state.kept.stage, stage, __ATOMIC_RELEASE);
+    gate_set(!state.kept.paused && (stage == STAGE_UNOPENED || stage == STAGE_OPEN) ? GATE_COUNTING
+                                                                                    : GATE_SHUT);
 }
 
 bool process_record(void)
 {
-    if (__atomic_load_n(&process.stage, __ATOMIC_ACQUIRE) != UNOPENED)
-        return process.stage == OPEN;
+    enum stage stage = __atomic_load_n(&state.kept.stage, __ATOMIC_ACQUIRE);
+
+    if (stage != STAGE_UNOPENED && (stage != STAGE_OPEN || arena_is_intact()))
+        return stage == STAGE_OPEN;
     lock_acquire();
-    if (process.stage == UNOPENED) {
-        bool opened = recording_open((uint32_t)process.pid);
+    if (state.kept.stage == STAGE_OPEN && !arena_is_intact()) {
+        set_stage(STAGE_FAILED);
+        recording_give_up();
+    }
+    if (state.kept.stage == STAGE_UNOPENED) {
+        bool opened = recording_open();
 
         if (opened) {
             permanent_record_executable();
             recording_publish();
             permanent_record_others();
         }
-        set_stage(opened ? OPEN : FAILED);
+        set_stage(opened ? STAGE_OPEN : STAGE_FAILED);
     }
     lock_release();
-    return process.stage == OPEN;
+    return state.kept.stage == STAGE_OPEN;
 }
 
 bool process_is_ours(void)
 {
-    return SYS(getpid) == process.pid;
+    return SYS(getpid) == state.pid;
 }
 
 /* For a thread that did not come through our wrapper. */
@@ -87,27 +87,33 @@ static struct thread *adopt_thread(struct guard *guard)
     if (thread) {
         thread_attach(thread, guard);
         thread_watch(thread);
+        threads_adopt();
     }
     return thread;
 }
 
-/* Another thread may have been changing anything at the moment of the fork, so the child keeps
- * only what is constant after start-up. */
+static void note_beginning(void)
+{
+    state.pid = (pid_t)SYS(getpid);
+    state.began_ns = sys_clock_ns(CLOCK_MONOTONIC);
+}
+
 static void begin_child(struct guard *guard)
 {
     arena_abandon();
     state_begin_child();
     guest.thread = NULL;
     segments_renumber();
-    sampler_forget();
-    process.pid = (pid_t)SYS(getpid);
-    set_stage(process.stage == SEALED ? SEALED : UNOPENED);
+    state.kept.signals.lagging = 0;
+    guest.holding_back = false;
+    note_beginning();
+    set_stage(state.kept.stage == STAGE_SEALED ? STAGE_SEALED : STAGE_UNOPENED);
     adopt_thread(guard);
 }
 
 bool process_enter(struct guard *guard)
 {
-    if (!__atomic_load_n(&process.active, __ATOMIC_ACQUIRE) || !guard_enter(guard))
+    if (!__atomic_load_n(&copy.active, __ATOMIC_ACQUIRE) || !guard_enter(guard))
         return false;
     if (gate_state() == GATE_UNSET)
         begin_child(guard);
@@ -141,8 +147,25 @@ void process_count_call(uintptr_t caller, uintptr_t callee)
 static void seek_calls_to_silence(void)
 {
     lock_acquire();
-    if (process.paused)
+    if (state.kept.paused)
         gate_set(GATE_DIVERTED);
+    lock_release();
+}
+
+static void sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context)
+{
+    bool in_grace = state.kept.stage == STAGE_UNOPENED &&
+                    sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) < CHILD_GRACE_NS;
+
+    if (!in_grace && process_record()) {
+        sampler_take(&thread->sampler, info, context);
+        return;
+    }
+    lock_acquire();
+    if (state.kept.stage == STAGE_FAILED)
+        clock_stop(&thread->sampler.clock);
+    else
+        sampler_pass(&thread->sampler, info);
     lock_release();
 }
 
@@ -152,10 +175,8 @@ void process_take_sample(const siginfo_t *info, const ucontext_t *context)
 
     if (!process_enter(&guard))
         return;
-    if (guest.thread &&
-        (process.stage != UNOPENED || sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) >= CHILD_GRACE_NS) &&
-        process_record())
-        sampler_take(&guest.thread->sampler, info, context);
+    if (guest.thread)
+        sample(guest.thread, info, context);
     if (settings.rewrite)
         seek_calls_to_silence();
     guard_leave(&guard);
@@ -167,9 +188,8 @@ void process_set_paused(bool paused)
 
     int error = paused ? 0 : silence_undo();
 
-    process.paused = paused;
     recording_set_paused(paused);
-    set_stage(process.stage);
+    set_stage(state.kept.stage);
     lock_release();
     if (error && process_record()) {
         lock_acquire();
@@ -179,29 +199,44 @@ void process_set_paused(bool paused)
     }
 }
 
-void process_finish(void)
+void process_finish(enum gmonfmt_ending ending)
 {
-    if (!process_is_ours() || !process_record())
+    /* A forked child that leaves at once, with nothing to show, leaves no file. */
+    if (!process_is_ours() ||
+        (ending == GMONFMT_ENDING_AT_ONCE && state.kept.stage != STAGE_OPEN) || !process_record())
         return;
     lock_acquire();
-    if (process.stage == OPEN) {
-        set_stage(SEALED);
+    if (state.kept.stage == STAGE_OPEN) {
         if (guest.thread)
             sampler_settle(&guest.thread->sampler, false);
-        recording_seal();
+        if (actions_was_replaced(signals_number()))
+            recording_process()->flags |= GMONFMT_PROCESS_SIGNAL_TAKEN;
+        set_stage(STAGE_SEALED);
+        recording_seal(ending);
     }
     lock_release();
 }
 
 void process_prepare_exec(void)
 {
-    if (!process_is_ours())
+    if (!process_is_ours() || state.kept.stage != STAGE_OPEN || !process_record())
         return;
     lock_acquire();
-    if (process.stage == OPEN && recording_process()->flags & GMONFMT_PROCESS_FORKED &&
+    if (guest.thread)
+        sampler_settle(&guest.thread->sampler, false);
+    recording_mark(GMONFMT_ENDING_EXEC);
+    if (recording_process()->flags & GMONFMT_PROCESS_FORKED &&
         sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) < CHILD_GRACE_NS &&
         contents_calls() <= CHILD_GRACE_CALLS)
         file_remove();
+    lock_release();
+}
+
+void process_exec_failed(void)
+{
+    lock_acquire();
+    if (process_is_ours() && state.kept.stage == STAGE_OPEN)
+        recording_mark(GMONFMT_ENDING_NONE);
     lock_release();
 }
 
@@ -209,12 +244,12 @@ bool process_restart(void)
 {
     lock_acquire();
 
-    bool ended = process.stage == SEALED;
+    bool ended = state.kept.stage == STAGE_SEALED;
 
     if (ended && recording_process())
         recording_reset();
     if (ended)
-        set_stage(recording_process() ? OPEN : UNOPENED);
+        set_stage(recording_process() ? STAGE_OPEN : STAGE_UNOPENED);
     lock_release();
     return ended;
 }
@@ -230,14 +265,14 @@ static bool in_shared_libc(uintptr_t address)
 /* In a static program our constructor runs after gcrt1.o's atexit, so note_exit comes first. */
 bool process_called_by_exit(uintptr_t return_address)
 {
-    return process.exiting || in_shared_libc(return_address);
+    return copy.exiting || in_shared_libc(return_address);
 }
 
 static void note_exit(int status, void *unused)
 {
     (void)status;
     (void)unused;
-    process.exiting = true;
+    copy.exiting = true;
 }
 
 /* Registered twice: at start-up, and by our destructor, from where it runs after every other
@@ -248,10 +283,15 @@ static void at_exit(int status, void *unused)
 
     (void)status;
     (void)unused;
-    if (--process.exit_calls_due == 0 && process_enter(&guard)) {
-        process_finish();
+    if (--copy.exit_calls_due == 0 && process_enter(&guard)) {
+        process_finish(GMONFMT_ENDING_NORMAL);
         guard_leave(&guard);
     }
+}
+
+static void at_once(void)
+{
+    own_table.calls.finish_at_once();
 }
 
 static void after_fork(void)
@@ -279,61 +319,80 @@ static void pin_own_image(void)
         open_library(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+/* False in a namespace that dlmopen made, and in a plugin of a static program. */
+static bool has_first_libc(void)
+{
+    const struct loaded_elf *executable = permanent_executable();
+
+    if (!elf_segment(executable, PT_INTERP))
+        return range_holds(elf_extent(executable, PF_X), (uintptr_t)runtime_code_start);
+    return (uintptr_t)executable->segments == getauxval(AT_PHDR);
+}
+
 static void activate(struct guard *guard)
 {
     warn_start();
     settings_read();
     if (!permanent_survey()) {
-        warn_failure("cannot start", ENOMEM, "this run is not profiled");
+        warn_loss("cannot start", ENOMEM, "this run is not profiled");
         return;
     }
 
     /* If glibc's runtime is profiling the executable, it will write gmon.out over ours. */
     name_start(in_shared_libc(kernel_handler(SIGPROF)));
-    process.pid = (pid_t)SYS(getpid);
-    process.exit_calls_due = 2;
+    note_beginning();
+    copy.exit_calls_due = 2;
     on_exit(at_exit, NULL);
+    at_quick_exit(at_once);
     pthread_atfork(NULL, NULL, after_fork);
     cpu_start(permanent_executable());
-    threads_start();
-    signals_start();
+
+    bool from_start = permanent_find((uintptr_t)runtime_code_start) && has_first_libc();
+
+    sandbox_start();
+    event_prepare(from_start);
+    threads_start(has_first_libc());
+    signals_start(guard, !from_start);
     gate_start();
     gate_set(GATE_SHUT);
-    __atomic_store_n(&process.active, true, __ATOMIC_RELEASE);
+    __atomic_store_n(&copy.active, true, __ATOMIC_RELEASE);
     detours = (struct detours){cpu_mcount_slowly, cpu_fentry_slowly};
-    process_record();
+    if (process_record() && file_is_exposed())
+        signals_guard_file();
     adopt_thread(guard);
 }
 
 const struct runtime_calls *process_calls(void)
 {
-    return process.calls;
+    return copy.calls;
 }
 
 const struct runtime_calls *process_start(void)
 {
     struct guard guard;
 
-    if (process.start_tried || __atomic_exchange_n(&process.start_tried, true, __ATOMIC_ACQ_REL) ||
+    if (copy.start_tried || __atomic_exchange_n(&copy.start_tried, true, __ATOMIC_ACQ_REL) ||
         !guard_enter(&guard))
-        return process.calls;
+        return copy.calls;
 
     const struct runtime_calls *peer = peer_find();
 
     if (peer) {
-        process.calls = peer;
+        copy.forwarded = own_table.calls;
+        memcpy(&copy.forwarded, peer, smaller(peer_size(peer), sizeof copy.forwarded));
+        __atomic_store_n(&copy.calls, &copy.forwarded, __ATOMIC_RELEASE);
         detours = peer->hooks;
     } else {
         activate(&guard);
     }
     guard_leave(&guard);
-    return process.calls;
+    return copy.calls;
 }
 
 static __attribute__((constructor(101))) void construct(void)
 {
     process_start();
-    if (process.active) {
+    if (copy.active) {
         on_exit(note_exit, NULL);
         pin_own_image();
     }
@@ -341,7 +400,7 @@ static __attribute__((constructor(101))) void construct(void)
 
 static __attribute__((destructor)) void destruct(void)
 {
-    if (process.active && on_exit(at_exit, NULL) != 0)
+    if (copy.active && on_exit(at_exit, NULL) != 0)
         at_exit(0, NULL);
 }
 

@@ -2,11 +2,19 @@
 #ifndef MCOUNT_PROCESS_H
 #define MCOUNT_PROCESS_H
 
+#include "gmonfmt/format.h"
 #include "mcount/guard.h"
 #include "mcount/peer.h"
 
+enum stage {
+    STAGE_UNOPENED,
+    STAGE_OPEN,
+    STAGE_SEALED,
+    STAGE_FAILED
+};
+
 /* This copy's own table, in calls.c. */
-extern const struct runtime_calls own_calls __attribute__((visibility("hidden")));
+extern const struct sized_calls own_table __attribute__((visibility("hidden")));
 
 /* The active copy's table; this copy's, whose calls then do nothing, before start-up. */
 const struct runtime_calls *process_calls(void);
@@ -28,10 +36,12 @@ bool process_record(void);
 bool process_is_ours(void);
 
 void process_set_paused(bool paused);
-void process_finish(void);
+void process_finish(enum gmonfmt_ending ending);
 
-/* Removes the file of a forked child that has done nothing but get ready for an exec. */
+/* Marks the profile as ending by exec, or removes it if this is a forked child that has done
+ * nothing but get ready for one. */
 void process_prepare_exec(void);
+void process_exec_failed(void);
 
 /* Begins a new profile after process_finish. False if the last one has not ended. */
 bool process_restart(void);

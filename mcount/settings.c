@@ -153,7 +153,6 @@ static void anticipate_libc(void)
 void settings_read(void)
 {
     anticipate_libc();
-    settings.signal = SIGURG;
     settings.stacks = true;
 
     struct job_place place = launcher_read();

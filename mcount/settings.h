@@ -8,8 +8,8 @@
 
 /* Written at start-up, constant afterwards. */
 struct settings {
-    int signal;
-    uint32_t hz; /* 0: every kernel tick */
+    int signal;  /* 0: the runtime chooses */
+    uint32_t hz; /* 0: the default */
     bool stacks;
     bool rewrite;   /* silence calls of the hook during a pause */
     int32_t rank;   /* -1 outside MPI and Slurm */

@@ -7,6 +7,7 @@
 #define MCOUNT_STATE_H
 
 #include "mcount/base/map.h"
+#include "mcount/base/warn.h"
 #include "mcount/count/silence.h"
 #include "mcount/image/catalog.h"
 #include "mcount/image/jit.h"
@@ -14,7 +15,9 @@
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
+#include "mcount/process.h"
 #include "mcount/sample/ledger.h"
+#include "mcount/sample/sandbox.h"
 #include "mcount/sample/tree.h"
 #include "mcount/store/arena.h"
 #include "mcount/store/file.h"
@@ -22,11 +25,16 @@
 #include "mcount/store/recording.h"
 #include "mcount/thread.h"
 #include "mcount/unwind/walkers.h"
+#include "mcount/wrap/actions.h"
+#include "mcount/wrap/signals.h"
+#include "mcount/wrap/threads.h"
 
 #include <stdatomic.h>
 
 struct process_state {
     atomic_int lock;
+    pid_t pid;
+    uint64_t began_ns; /* on the monotonic clock: at start-up, at the fork, or at a reset */
     struct thread_pool threads;
 
     /* store/ */
@@ -46,6 +54,7 @@ struct process_state {
     struct other_groups groups;
 
     /* sample/ and unwind/ */
+    struct clocks clocks;
     struct ledger ledger;
     struct tree tree;
     struct walkers walkers;
@@ -54,7 +63,15 @@ struct process_state {
     /* What a forked child inherits. */
     struct {
         uint64_t run;
+        enum stage stage;
         bool paused;
+        uint64_t tick_ns;
+        struct refusal refusal; /* of the perf clock, for good */
+        struct sandbox sandbox;
+        struct signals signals;
+        struct actions actions;
+        struct ending_key ending_key;
+        struct warnings warnings;
         struct naming naming;
         struct permanent_images permanent;
         struct finalizers finalizers;

@@ -2,11 +2,13 @@
 #include "mcount/thread.h"
 
 #include "mcount/base/lock.h"
-#include "mcount/settings.h"
 #include "mcount/state.h"
 
 /* Enough, for each thread created, to keep the dead from piling up behind the living. */
 #define CHECKS_PER_RESERVATION 4
+
+/* Room for the largest frame that the kernel pushes, and for a sample. */
+#define SMALLEST_SIGNAL_STACK ((size_t)24 << 10)
 
 static void add_watched(struct thread *thread)
 {
@@ -29,7 +31,7 @@ static void reap(void)
 
         state.threads.first_watched = thread->next;
         if (SYS(tgkill, SYS(getpid), thread->tid, 0) == -ESRCH) {
-            clock_stop(&thread->sampler.clock);
+            thread_detach(thread);
             add_spare(thread);
         } else {
             add_watched(thread);
@@ -48,9 +50,9 @@ struct thread *thread_reserve(void)
 
     if (thread)
         state.threads.spare = thread->next;
+    else
+        thread = pool_take(&state.threads.memory, sizeof *thread);
     lock_release();
-    if (!thread)
-        thread = sys_allocate(sizeof *thread);
     if (thread) {
         thread->watched = false;
         thread->launch = (struct launch){0};
@@ -65,19 +67,58 @@ void thread_release(struct thread *thread)
     lock_release();
 }
 
+/* It is as large as the thread's own, since handlers of the program's may now run on it too. */
+static void give_signal_stack(struct thread *thread)
+{
+    stack_t *stack = &thread->signal_stack;
+    size_t size = larger(thread->launch.small_stack, SMALLEST_SIGNAL_STACK);
+
+    if (stack->ss_size < size) {
+        if (stack->ss_sp)
+            SYS(munmap, stack->ss_sp, stack->ss_size);
+        stack->ss_sp = sys_allocate(size);
+        stack->ss_size = stack->ss_sp ? size : 0;
+    }
+    if (stack->ss_sp)
+        SYS(sigaltstack, stack, NULL);
+}
+
 void thread_attach(struct thread *thread, struct guard *guard)
 {
-    stack_t stack = {.ss_sp = thread->signal_stack, .ss_size = sizeof thread->signal_stack};
+    struct thread **first = &state.threads.first_living;
 
     guest.thread = thread;
-    guest.blocked_set |= thread->launch.blocked_set;
-    if (guard->mask & SIGNAL_BIT(settings.signal))
-        guest.blocked_set = guard->mask;
-    guard->mask &= ~SIGNAL_BIT(settings.signal);
+    if (thread->launch.routine && !guest.open) {
+        guest.open = thread->launch.open;
+        guest.blocked_set = thread->launch.blocked_set;
+    }
     thread->tid = (pid_t)SYS(gettid);
     if (thread->launch.small_stack)
-        SYS(sigaltstack, &stack, NULL);
-    sampler_start(&thread->sampler, (uintptr_t)thread->launch.routine);
+        give_signal_stack(thread);
+    lock_acquire();
+    signals_attach(guard);
+    thread->signal = signals_number();
+    thread->living = true;
+    thread->previous_living = NULL;
+    thread->next_living = *first;
+    if (*first)
+        (*first)->previous_living = thread;
+    *first = thread;
+    sampler_start(&thread->sampler, thread->tid, thread->signal, !thread->launch.routine);
+    lock_release();
+}
+
+void thread_detach(struct thread *thread)
+{
+    if (!thread->living)
+        return;
+    clock_stop(&thread->sampler.clock);
+    signals_detach(thread);
+    thread->living = false;
+    *(thread->previous_living ? &thread->previous_living->next_living
+                              : &state.threads.first_living) = thread->next_living;
+    if (thread->next_living)
+        thread->next_living->previous_living = thread->previous_living;
 }
 
 void thread_watch(struct thread *thread)

@@ -2,32 +2,34 @@
 #ifndef MCOUNT_THREAD_H
 #define MCOUNT_THREAD_H
 
+#include "mcount/base/pool.h"
 #include "mcount/count/arcs.h"
 #include "mcount/guard.h"
 #include "mcount/sample/sampler.h"
 
-/* A thread with a smaller stack than this takes its samples on a stack of ours. */
-#define SMALL_STACK ((size_t)64 << 10)
-
 struct thread_pool {
+    struct pool memory;
     struct thread *spare;
     struct thread *first_watched, *last_watched;
+    struct thread *first_living; /* attached, and not known to have ended */
 };
 
 /* How a thread that our wrapper creates is to begin. */
 struct launch {
     void *(*routine)(void *);
     void *argument;
-    bool small_stack;
-    uint64_t blocked_set; /* its creator's */
+    size_t small_stack;         /* its size, if that leaves no room for samples; else 0 */
+    uint64_t open, blocked_set; /* its creator's */
 };
 
-/* Pages that are never touched cost nothing. */
 struct thread {
-    char signal_stack[2 * SMALL_STACK];
     struct thread *next; /* in the list of spare ones, or of those watched */
+    struct thread *previous_living, *next_living;
     pid_t tid;
-    bool watched;
+    bool watched, living;
+    int signal;    /* the sampling signal when it last followed a move */
+    uint64_t mask; /* the real one, as the wrappers last saw it */
+    stack_t signal_stack;
     struct launch launch;
     struct arc_counters counters;
     struct sampler sampler;
@@ -41,6 +43,9 @@ void thread_release(struct thread *thread);
 
 /* Makes it the calling thread's, starts sampling, and has the guard unblock the signal. */
 void thread_attach(struct thread *thread, struct guard *guard);
+
+/* With the lock held, when it is no longer sampled: gives back its clocks. */
+void thread_detach(struct thread *thread);
 
 /* Its state is reused once the thread is gone, and not before: destructors that run after ours
  * may still make calls. */

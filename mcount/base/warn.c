@@ -1,30 +1,50 @@
-/* Writes one line to standard error, without stdio and without raising a signal. */
+/* Writes one line to standard error, without stdio, without waiting, and without raising a signal.
+ */
 #include "mcount/base/warn.h"
 
 #include "mcount/base/sys.h"
 #include "mcount/base/text.h"
+#include "mcount/state.h"
+#include "mcount/store/draft.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/socket.h>
 #include <unistd.h>
-
-static struct stat first_stderr;
-static bool failure_told;
 
 void warn_start(void)
 {
-    SYS(fstat, STDERR_FILENO, &first_stderr);
+    SYS(fstat, STDERR_FILENO, &state.kept.warnings.first_stderr);
+}
+
+/* A pipe or a terminal is opened anew, because O_NONBLOCK on the program's own descriptor would
+ * change it for the program too. Where that is refused, it is asked whether it has room. */
+static long write_without_waiting(const struct stat *file, const char *bytes, size_t size)
+{
+    struct pollfd room = {STDERR_FILENO, POLLOUT, 0};
+
+    if (S_ISSOCK(file->st_mode))
+        return SYS(sendto, STDERR_FILENO, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL, NULL, 0);
+    if (SYS(ppoll, &room, 1, &(struct timespec){0}, NULL, 0) != 1)
+        return -EAGAIN;
+
+    int fd = S_ISREG(file->st_mode) ? -1 : sys_open("/proc/self/fd/2", O_WRONLY | O_NONBLOCK);
+    long result = SYS(write, fd < 0 ? STDERR_FILENO : fd, bytes, size);
+
+    if (fd >= 0)
+        SYS(close, fd);
+    return result;
 }
 
 /* A program that closes descriptor 2 may get the number back for one of its data files. */
-static bool stderr_is_for_messages(void)
+static void write_line(const char *bytes, size_t size)
 {
+    const struct stat *first = &state.kept.warnings.first_stderr;
     struct stat now = {0};
 
-    if (SYS(fstat, STDERR_FILENO, &now) != 0)
-        return false;
-    return now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino;
+    if (SYS(fstat, STDERR_FILENO, &now) == 0 && same_file(&now, first))
+        sys_cancel_signal_of((int)-write_without_waiting(&now, bytes, size));
 }
 
 /* strerror may allocate, to translate. */
@@ -50,8 +70,7 @@ static void say(const char *const *parts, size_t count)
         if ((unsigned char)line.bytes[i] < ' ' || line.bytes[i] == '\x7f')
             line.bytes[i] = '?';
     line.bytes[line.length] = '\n';
-    if (stderr_is_for_messages())
-        sys_cancel_signal_of((int)-SYS(write, STDERR_FILENO, line.bytes, line.length + 1));
+    write_line(line.bytes, line.length + 1);
 }
 
 void warn_setting(const char *name, const char *value, const char *problem)
@@ -66,7 +85,14 @@ void warn_failure(const char *subject, int error, const char *consequence)
     const char *parts[] = {subject, ": ", error ? describe(error) : "", error ? "; " : "",
                            consequence};
 
-    if (!failure_told)
+    if (!state.kept.warnings.failure_told)
         say(parts, COUNT_OF(parts));
-    failure_told = true;
+    state.kept.warnings.failure_told = true;
+}
+
+void warn_loss(const char *subject, int error, const char *consequence)
+{
+    state.kept.warnings.failure_told = state.kept.warnings.loss_told;
+    state.kept.warnings.loss_told = true;
+    warn_failure(subject, error, consequence);
 }

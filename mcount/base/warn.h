@@ -1,6 +1,15 @@
-/* The runtime's only words to the user. Call with the lock held. */
+/* The runtime's only words to the user. One that cannot be written at once is dropped. Call with
+ * the lock held. */
 #ifndef MCOUNT_BASE_WARN_H
 #define MCOUNT_BASE_WARN_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+struct warnings {
+    struct stat first_stderr;
+    bool failure_told, loss_told;
+};
 
 /* Notes which file standard error is, before the program can put another in its place. */
 void warn_start(void);
@@ -11,5 +20,8 @@ void warn_setting(const char *name, const char *value, const char *problem);
 /* "libgmonx: subject: the error's description; consequence", for the first failure only.
  * An error of 0 has no description. */
 void warn_failure(const char *subject, int error, const char *consequence);
+
+/* The same for the first failure that costs the profile itself, whatever was told before. */
+void warn_loss(const char *subject, int error, const char *consequence);
 
 #endif

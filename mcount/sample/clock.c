@@ -1,136 +1,210 @@
-/* A POSIX CPU-time timer for each thread: it needs no privilege, sees time in the kernel, and dies
- * at exec. It fires at most once a kernel tick, so faster rates add a perf event. */
+/* Chooses a thread's clocks, and keeps the perf clock's period from any rhythm of the program's.
+ *
+ * A period is drawn at random, and again after a sixteenth of the samples so far. To change it
+ * takes a new event, and a descriptor for a moment, so that happens less and less often. */
 #include "mcount/sample/clock.h"
 
-#include "mcount/arch/port.h"
-#include "mcount/base/lock.h"
 #include "mcount/base/map.h"
 #include "mcount/base/sys.h"
 #include "mcount/base/warn.h"
 #include "mcount/settings.h"
+#include "mcount/state.h"
 
-#include <linux/perf_event.h>
-#include <sys/mman.h>
+/* In a virtual machine a signal of the perf clock can cost 50 µs, which is 1.25% at this rate. */
+#define DEFAULT_HZ 250
 
-/* Short enough to have passed at every tick. */
-#define EVERY_TICK_NS 1000
+#define SHORTEST_SERIES 16
 
-/* Its address marks our timers' signals. */
-static const char sender;
+/* An event may send this many signals beyond its series, for those that merge or are missed. */
+#define SPARE_SIGNALS 8
 
-static uint64_t tick_ns(void)
+#define SHORTEST_OPENING_NS 100000
+#define FIRST_DELIVERY_NS 30000
+
+/* Each event locks a page. Threads past this many get one only once a tick finds them running. */
+#define MOST_IDLE_EVENTS 64
+
+/* A thread's start pays for an event about as much as for this many deliveries. */
+#define DELIVERIES_PER_START 3
+#define THREADS_BEFORE_JUDGING 16
+
+/* The switches of a thread are judged after this many, or after this much CPU time. */
+#define SWITCHES_JUDGED 256
+#define TIME_JUDGED_NS 32000000
+
+uint64_t clock_random(uint64_t low, uint64_t high)
 {
-    static uint64_t known;
-    struct timespec resolution = {0};
+    uint64_t seed[] = {state.clocks.draws++, sys_clock_ns(CLOCK_MONOTONIC)};
 
-    if (!known && SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &resolution) == 0)
-        known = (uint64_t)resolution.tv_nsec;
-    return known ? known : NS_PER_SECOND / 100; /* the longest that any kernel has */
-}
-
-static uint64_t requested_ns(void)
-{
-    return settings.hz ? NS_PER_SECOND / settings.hz : tick_ns();
+    return low + (hash_bytes(0, seed, sizeof seed) >> 16) % (high - low + 1);
 }
 
 uint64_t clock_period_ns(const struct sample_clock *clock)
 {
-    return clock->fast || requested_ns() > tick_ns() ? requested_ns() : tick_ns();
+    if (clock->event.page)
+        return NS_PER_SECOND / (settings.hz ? settings.hz : DEFAULT_HZ);
+    return larger(settings.hz ? NS_PER_SECOND / settings.hz : 0, tick_ns());
 }
 
-static struct timespec to_timespec(uint64_t ns)
+uint64_t clock_delivery_ns(void)
 {
-    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+    return state.clocks.delivery_ns ? state.clocks.delivery_ns : FIRST_DELIVERY_NS;
 }
 
-/* It first fires at a random tick of its period, or a short thread would never be sampled. */
-static int start_timer(struct sample_clock *clock, pid_t tid)
+/* A rate that only the perf clock can give is a request for that clock at any cost. */
+static bool is_demanded(void)
 {
-    struct sigevent event = {.sigev_value.sival_ptr = (void *)&sender,
-                             .sigev_signo = settings.signal,
-                             .sigev_notify = SIGEV_THREAD_ID,
-                             ._sigev_un._tid = tid};
-    uint64_t period = requested_ns() > tick_ns() ? requested_ns() : EVERY_TICK_NS;
-    uint64_t phase = hash_bytes(0, &tid, sizeof tid) % period;
-    struct itimerspec times = {to_timespec(period), to_timespec(1 + phase - phase % tick_ns())};
-    long result = SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &clock->timer);
-
-    clock->ticking = result == 0;
-    return (int)-(result ? result : SYS(timer_settime, clock->timer, 0, &times, NULL));
+    return settings.hz >= 1000 || settings.hz * tick_ns() > NS_PER_SECOND;
 }
 
-/* Leaving out the kernel needs no privilege, and no system call is ever interrupted. */
-static int start_fast(struct sample_clock *clock, pid_t tid)
+static void start_event(struct sample_clock *clock, uint64_t least_ns, bool opening)
 {
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = PERF_ATTR_SIZE_VER0,
-                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .sample_period = requested_ns(),
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
-    struct f_owner_ex owner = {F_OWNER_TID, tid};
-    long fd = SYS(perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    uint64_t mean = larger(NS_PER_SECOND / (settings.hz ? settings.hz : DEFAULT_HZ), least_ns);
+    uint64_t spread = mean / (settings.hz ? 12 : 4);
+    uint64_t period = clock_random(mean - spread, mean + spread);
 
-    if (fd < 0)
-        return (int)-fd;
-    SYS(fcntl, fd, F_SETOWN_EX, &owner);
-    SYS(fcntl, fd, F_SETSIG, settings.signal);
-    SYS(fcntl, fd, F_SETFL, O_ASYNC);
-    clock->fast = sys_map(NULL, 1, PROT_READ, MAP_SHARED, (int)fd, 0);
-    SYS(close, fd);
-    return clock->fast ? 0 : ENOMEM;
+    event_stop(&clock->event);
+    clock->heard = 0;
+    clock->silent_ns = 0;
+    clock->left = SHORTEST_SERIES;
+    if (!signal_queues(clock->signal) && mean > least_ns)
+        clock->left =
+            (unsigned)smaller(larger(clock->samples / 16, SHORTEST_SERIES), INT32_MAX / 2);
+
+    /* Else no thread would ever be sampled in its first period. */
+    clock->opening = opening && mean > 2 * SHORTEST_OPENING_NS;
+    if (clock->opening) {
+        period = clock_random(SHORTEST_OPENING_NS, mean);
+        clock->left = 1;
+    }
+    clock->refusal = event_start(&clock->event, clock->tid, clock->signal, period,
+                                 clock->opening ? 1 : clock->left + SPARE_SIGNALS);
+    clock->anchor_ns = clock->event.started_ns;
+    if (clock->refusal.reason && settings.hz * tick_ns() > NS_PER_SECOND)
+        warn_failure("GMONX_HZ needs the perf clock, which is not available",
+                     clock->refusal.reason == GMONFMT_REFUSAL_ERROR ? (int)clock->refusal.detail
+                                                                    : 0,
+                     "sampling once a kernel tick");
 }
 
-static void complain(const char *subject, int error, const char *consequence)
+static bool threads_are_brief(void)
 {
-    if (!error)
-        return;
-    lock_acquire();
-    warn_failure(subject, error, consequence);
-    lock_release();
+    return state.clocks.finished >= THREADS_BEFORE_JUDGING &&
+           state.clocks.usual_life_ns < clock_delivery_ns() * DELIVERIES_PER_START * 20;
 }
 
-void clock_start(struct sample_clock *clock)
+void clock_start(struct sample_clock *clock, pid_t tid, int signal)
 {
-    pid_t tid = (pid_t)SYS(gettid);
+    clock_stop(clock);
+    clock->tid = tid;
+    clock->signal = signal;
 
-    complain("timer_create", start_timer(clock, tid), "some time goes unsampled");
-    if (requested_ns() < tick_ns())
-        complain("GMONX_HZ needs perf_event_open", start_fast(clock, tid),
-                 "sampling once a kernel tick");
+    int error = tick_start(&clock->timer, tid, signal);
+
+    if (is_demanded() || (state.clocks.events < MOST_IDLE_EVENTS && !threads_are_brief()))
+        start_event(clock, 0, true);
+    else if (state.kept.refusal.reason)
+        clock->refusal = state.kept.refusal;
+    else
+        clock->refusal = (struct refusal){GMONFMT_REFUSAL_COST, 0};
+    if (error && error != EINVAL) /* the thread has gone */
+        warn_failure("timer_create", error, "some time goes unsampled");
 }
 
 void clock_stop(struct sample_clock *clock)
 {
-    if (clock->ticking)
-        SYS(timer_delete, clock->timer);
-    if (clock->fast)
-        SYS(munmap, clock->fast, 1);
-    clock->ticking = false;
-    clock->fast = NULL;
+    tick_stop(&clock->timer);
+    event_stop(&clock->event);
+    clock->signal = 0;
 }
 
-bool clock_sent(const siginfo_t *info)
+void clock_finish(struct sample_clock *clock, uint64_t life_ns)
 {
-    if (info->si_code == SI_TIMER)
-        return info->si_value.sival_ptr == &sender;
-    return info->si_code == POLL_IN && requested_ns() < tick_ns();
+    clock_stop(clock);
+    state.clocks.finished++;
+    state.clocks.usual_life_ns = (7 * state.clocks.usual_life_ns + life_ns) / 8;
 }
 
-uint64_t clock_weigh(struct sample_clock *clock, const siginfo_t *info, const ucontext_t *context,
-                     uint64_t now_ns)
+bool clock_sent(const struct sample_clock *clock, const siginfo_t *info)
 {
-    uint64_t weight = now_ns - smaller(clock->charged_ns, now_ns);
+    return tick_sent(info) || (clock && event_sent(&clock->event, info));
+}
 
-    /* The fast clock takes its own period. What it leaves was spent in the kernel, and waits for
-     * a tick that finds the thread there. */
-    if (info->si_code != SI_TIMER) {
-        clock->last_fast_ns = now_ns;
-        weight = smaller(weight, requested_ns());
-    } else if (clock->last_fast_ns && now_ns - clock->last_fast_ns < requested_ns() * 5 / 4 &&
-               !cpu_after_syscall(context) && weight < 4 * tick_ns()) {
-        weight = 0;
+/* Only an event's first signal tells: its timer and the thread's clock drift apart. */
+static void measure_delivery(const struct sample_clock *clock, uint64_t now_ns)
+{
+    uint64_t due = clock->anchor_ns + clock->event.period_ns, known = clock_delivery_ns();
+
+    if (clock->heard == 0 && now_ns > due && now_ns - due < clock->event.period_ns)
+        state.clocks.delivery_ns = (3 * known + smaller(now_ns - due, 2 * known)) / 4;
+}
+
+/* Every switch stops and starts the event's timer, at about half the cost of a delivery. That is
+ * too much if it takes a tenth of the thread and is felt by the wall clock too. `margin` keeps a
+ * thread on the border from changing its mind. */
+static bool switches_too_often(const struct stretch *recent, unsigned margin)
+{
+    uint64_t cost = recent->switches * clock_delivery_ns() / 2 * margin;
+
+    return !is_demanded() && 10 * cost > recent->cpu_ns && 40 * cost > recent->wall_ns;
+}
+
+/* Returns whether the event was started or stopped. */
+static bool judge_cost(struct sample_clock *clock, const struct stretch *passed, uint64_t least_ns)
+{
+    struct stretch *recent = &clock->recent;
+    bool had_event = clock->event.page;
+
+    recent->cpu_ns += passed->cpu_ns;
+    recent->wall_ns += passed->wall_ns;
+    recent->switches += passed->switches;
+    if (recent->switches < SWITCHES_JUDGED && recent->cpu_ns < TIME_JUDGED_NS)
+        return false;
+    if (switches_too_often(recent, had_event ? 1 : 2)) {
+        event_stop(&clock->event);
+        clock->refusal = state.kept.refusal.reason ? state.kept.refusal
+                                                   : (struct refusal){GMONFMT_REFUSAL_COST, 0};
+    } else if (!had_event && recent->cpu_ns >= TIME_JUDGED_NS) {
+        start_event(clock, least_ns, true);
     }
-    clock->charged_ns += weight;
-    return weight;
+    if (had_event || recent->cpu_ns >= TIME_JUDGED_NS)
+        *recent = (struct stretch){0};
+    return had_event != (clock->event.page != NULL);
+}
+
+/* An event that the program kept from being heard has run out of signals. */
+static bool is_spent(const struct sample_clock *clock)
+{
+    return clock->silent_ns > SPARE_SIGNALS * larger(clock->event.period_ns, tick_ns());
+}
+
+bool clock_ignores(struct sample_clock *clock, struct ticks ticks)
+{
+    if (!clock->event.page || ticks.kernel_ns || ticks.user_ns > tick_ns() ||
+        clock->silent_ns >= 2 * tick_ns())
+        return false;
+    clock->silent_ns += ticks.user_ns;
+    return true;
+}
+
+void clock_tend(struct sample_clock *clock, const struct beat *beat, uint64_t least_ns)
+{
+    if (!clock->signal)
+        return;
+    if (beat->from_event && clock->event.page) {
+        measure_delivery(clock, beat->now_ns);
+        clock->anchor_ns = beat->now_ns;
+        clock->silent_ns = 0;
+        clock->heard++;
+        clock->samples++;
+    }
+    clock->silent_ns += beat->ticks.user_ns;
+    if (judge_cost(clock, &beat->passed, least_ns) || !clock->event.page)
+        return;
+
+    bool spent = is_spent(clock);
+
+    if (spent || (beat->from_event &&
+                  (clock->heard >= clock->left || clock->event.period_ns < least_ns * 2 / 3)))
+        start_event(clock, least_ns, spent);
 }

@@ -38,9 +38,12 @@ static uint32_t shared_record(const struct gmonfmt_thread *thread)
     return number ? (uint32_t)*number : 0;
 }
 
-void ledger_book(struct account *account, uint64_t now_ns)
+void ledger_book(struct account *account, uint64_t now_ns, uint64_t wall_ns)
 {
-    struct gmonfmt_thread thread = {.threads = 1, .process = 1};
+    struct gmonfmt_thread thread = {
+        .threads = 1, .process = 1, .began_ns = recording_elapsed_ns(account->booked_at_ns)};
+    uint64_t lived_ns =
+        recording_elapsed_ns(larger(wall_ns, account->booked_at_ns)) - thread.began_ns;
     uint64_t used_ns = now_ns - smaller(account->booked_ns, now_ns);
     uint32_t number = account->number;
 
@@ -53,8 +56,10 @@ void ledger_book(struct account *account, uint64_t now_ns)
     } else if ((number = shared_record(&thread)) && number != account->number) {
         state.ledger.records[number]->threads++;
     }
-    *account = (struct account){state.ledger.records[number], number, now_ns};
-    if (account->record)
+    *account = (struct account){state.ledger.records[number], number, now_ns, wall_ns};
+    if (account->record) {
         account->record->cpu_ns += used_ns;
-    recording_add_time(used_ns);
+        account->record->lifetime_ns += lived_ns;
+    }
+    recording_add_time(used_ns, wall_ns);
 }

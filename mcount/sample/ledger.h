@@ -18,10 +18,12 @@ struct ledger {
 struct account {
     struct gmonfmt_thread *record; /* NULL until something is booked */
     uint32_t number;
-    uint64_t booked_ns; /* the thread's CPU time up to here is in a record */
+    uint64_t booked_ns;    /* the thread's CPU time up to here is in a record */
+    uint64_t booked_at_ns; /* and its life, up to this time on the monotonic clock */
 };
 
-/* Brings the thread's name and CPU time up to date. Without memory, `record` stays NULL. */
-void ledger_book(struct account *account, uint64_t now_ns);
+/* Brings the thread's name, CPU time and lifetime up to date. Without memory, `record` stays NULL.
+ */
+void ledger_book(struct account *account, uint64_t now_ns, uint64_t wall_ns);
 
 #endif

@@ -1,5 +1,5 @@
-/* A sample weighs the CPU time since the one before, so weights add up to the time used whatever
- * the rate, and the sampler's own time is kept apart from the program's. */
+/* Weighs a signal, walks the stack if that is due and affordable, and keeps the sampler's own time
+ * apart from the program's. */
 #include "mcount/sample/sampler.h"
 
 #include "mcount/arch/port.h"
@@ -10,119 +10,163 @@
 #include "mcount/sample/tree.h"
 #include "mcount/settings.h"
 #include "mcount/store/recording.h"
+#include "mcount/unwind/walk.h"
 
-#include <string.h>
+/* The sampler's own time is recorded in lots of this size, so that it fills few windows. */
+#define OWN_LOT_NS 200000
 
-#define ROUTINES 61
-#define MOST_OWED_NS (32 * NS_PER_SECOND / 1000)
-
-/* For the threads of each start routine: their time after their last samples, less what their
- * first samples were given for it. */
-static int64_t owed_by_routine[ROUTINES];
-
-/* What first samples would have weighed, had the process used that much by then. */
-static uint64_t withheld_ns;
-
-static int64_t *owed(const struct sampler *sampler)
+static uint64_t cpu_now(void)
 {
-    return &owed_by_routine[sampler->routine % ROUTINES];
+    return sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
-void sampler_start(struct sampler *sampler, uintptr_t routine)
+void sampler_start(struct sampler *sampler, pid_t tid, int signal, bool found_running)
 {
-    sampler->clock = (struct sample_clock){0};
-    sampler->account = (struct account){0};
-    sampler->routine = routine;
-    sampler->first_to_come = SYS(gettid) != SYS(getpid);
-    sampler->own_ns = 0;
-    if (!routine)
+    *sampler = (struct sampler){0};
+    if (found_running)
         sampler_skip(sampler);
-    clock_start(&sampler->clock);
+    else
+        sampler->account.booked_at_ns = sampler->rhythm.last.wall_ns =
+            sys_clock_ns(CLOCK_MONOTONIC);
+    clock_start(&sampler->clock, tid, signal);
 }
 
-/* A thread shorter than a period is usually never sampled, so one that is stands for the others:
- * a first sample weighs a whole period, or more if that has proved too little, but never more
- * than the process has really used. */
-static uint64_t weigh_first(struct sampler *sampler, uint64_t ns)
+static struct beat read_beat(struct sampler *sampler, bool from_event, struct ticks ticks)
 {
-    uint64_t period = clock_period_ns(&sampler->clock);
-    uint64_t wanted = larger(ns, period) + withheld_ns;
+    struct beat beat = {.from_event = from_event, .now_ns = cpu_now(), .ticks = ticks};
 
-    if (*owed(sampler) > 0)
-        wanted = larger(wanted, ns + smaller((uint64_t)*owed(sampler), MOST_OWED_NS + 4 * period));
-
-    uint64_t weight = larger(ns, smaller(wanted, recording_unsampled_ns()));
-
-    withheld_ns = smaller(wanted - weight, MOST_OWED_NS);
-    *owed(sampler) -= (int64_t)(weight - ns);
-    sampler->first_to_come = false;
-    return weight;
+    beat.passed = rhythm_look(&sampler->rhythm, beat.now_ns);
+    if (from_event)
+        rhythm_note_phase(&sampler->rhythm);
+    return beat;
 }
 
-static void record(struct sampler *sampler, uint32_t node, uint64_t ns, uint64_t hits)
+static struct ticks ticks_of(struct sampler *sampler, const siginfo_t *info)
+{
+    return tick_sent(info) ? tick_count(&sampler->scale.ticks) : (struct ticks){0};
+}
+
+/* What happens during a pause is no fault of the profile's. */
+static struct gmonfmt_facts *facts_or(struct gmonfmt_facts *ignored)
+{
+    return gate_state() == GATE_COUNTING ? &recording_process()->facts : ignored;
+}
+
+static void record(struct sampler *sampler, uint32_t node, enum gmonfmt_measure measure,
+                   uint64_t ns, uint64_t hits)
 {
     struct gmonfmt_thread *thread = sampler->account.record;
+    struct gmonfmt_sample sample = {.ns = ns,
+                                    .hits = hits,
+                                    .thread = sampler->account.number,
+                                    .node = node,
+                                    .measure = measure};
 
-    if (thread && samples_add(sampler->account.number, node, ns, hits)) {
+    if (thread && samples_add(sample, sampler->rhythm.last.wall_ns)) {
         thread->sampled_ns += ns;
         thread->hits += hits;
-        recording_add_sampled(ns);
     } else if (hits) {
         recording_lose(LOST_SAMPLE);
     }
 }
 
-void sampler_take(struct sampler *sampler, const siginfo_t *info, const ucontext_t *context)
+static void record_own(struct sampler *sampler, uint64_t least_ns)
 {
-    uint64_t began = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t ns = clock_weigh(&sampler->clock, info, context, began);
-    uintptr_t pc = cpu_context_pc(context);
-    bool wanted = ns && gate_state() == GATE_COUNTING;
-
-    struct stack *stack = wanted && !in_runtime(pc) ? walk_stack(context, settings.stacks) : NULL;
-
-    lock_acquire();
-    ledger_book(&sampler->account, began);
-    if (wanted) {
-        if (sampler->first_to_come)
-            ns = weigh_first(sampler, ns);
-        segments_credit(pc, ns);
-        record(sampler, in_runtime(pc) ? tree_overhead() : tree_add_stack(stack, ns), ns, 1);
-        if (sampler->own_ns)
-            record(sampler, tree_overhead(), sampler->own_ns, 0);
-    }
-    if (ns)
-        sampler->own_ns = 0;
-    lock_release();
-    walk_release(stack);
-
-    uint64_t spent = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
-
-    sampler->own_ns += spent;
-    sampler->clock.charged_ns += spent;
-}
-
-void sampler_settle(struct sampler *sampler, bool ending)
-{
-    uint64_t now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-
-    ledger_book(&sampler->account, now);
-    if (!ending || !sampler->routine)
+    if (sampler->own_ns <= least_ns)
         return;
     if (gate_state() == GATE_COUNTING)
-        *owed(sampler) += (int64_t)(now - smaller(sampler->clock.charged_ns, now));
-    sampler->clock.charged_ns = now;
-    sampler->first_to_come = true; /* what remains of its life may still be hit */
+        record(sampler, tree_overhead(), GMONFMT_USER, sampler->own_ns, 0);
+    sampler->own_ns = 0;
+}
+
+/* Lets go of the lock for the walk. */
+static void record_stack(struct sampler *sampler, const ucontext_t *context, struct weights weights)
+{
+    uintptr_t pc = cpu_context_pc(context);
+    uint64_t ns = weights.ns[GMONFMT_USER] + weights.ns[GMONFMT_KERNEL];
+    struct stack *stack = NULL;
+
+    if (!in_runtime(pc)) {
+        lock_release();
+        stack = walk_stack(context, settings.stacks);
+        lock_acquire();
+    }
+
+    uint32_t node = in_runtime(pc) ? tree_overhead() : tree_add_stack(stack, ns);
+
+    segments_credit(pc, ns);
+    for (size_t i = 0; i < CPU_MEASURES; i++)
+        if (weights.ns[i])
+            record(sampler, node, (enum gmonfmt_measure)i, weights.ns[i], 1);
+    walk_release(stack);
+}
+
+void sampler_take(struct sampler *sampler, const siginfo_t *info, const ucontext_t *context)
+{
+    struct ticks ticks = ticks_of(sampler, info);
+
+    if (tick_sent(info) && clock_ignores(&sampler->clock, ticks))
+        return;
+
+    struct beat beat = read_beat(sampler, !tick_sent(info), ticks);
+    struct gmonfmt_facts ignored = {0};
+
+    lock_acquire();
+    ledger_book(&sampler->account, beat.now_ns, sampler->rhythm.last.wall_ns);
+
+    struct weights weights =
+        weight_of(&sampler->scale, &sampler->clock, &sampler->rhythm, &beat,
+                  budget_allows(&sampler->budget, beat.now_ns), facts_or(&ignored));
+    bool sampled =
+        (weights.ns[GMONFMT_USER] || weights.ns[GMONFMT_KERNEL]) && gate_state() == GATE_COUNTING;
+
+    if (sampled)
+        record_stack(sampler, context, weights);
+    record_own(sampler, OWN_LOT_NS);
+
+    uint64_t anchor_ns = beat.from_event ? beat.now_ns : sampler->clock.anchor_ns;
+
+    clock_tend(&sampler->clock, &beat, budget_period_ns(&sampler->budget));
+
+    uint64_t now = cpu_now(), spent = now - beat.now_ns;
+
+    sampler->own_ns += spent;
+    weight_deduct(&sampler->scale, spent, sampler->clock.anchor_ns == anchor_ns);
+    budget_spend(&sampler->budget, now, spent + (beat.from_event ? clock_delivery_ns() : 0),
+                 beat.from_event);
+    lock_release();
+}
+
+void sampler_pass(struct sampler *sampler, const siginfo_t *info)
+{
+    struct beat beat = read_beat(sampler, !tick_sent(info), ticks_of(sampler, info));
+    struct gmonfmt_facts ignored = {0};
+
+    weight_of(&sampler->scale, &sampler->clock, &sampler->rhythm, &beat, false, &ignored);
+    clock_tend(&sampler->clock, &beat, 0);
+}
+
+void sampler_settle(struct sampler *sampler, bool thread_ends)
+{
+    struct gmonfmt_facts ignored = {0};
+    struct ticks ticks = sampler->scale.ticks;
+    struct beat beat = read_beat(sampler, false, tick_count(&sampler->scale.ticks));
+
+    ledger_book(&sampler->account, beat.now_ns, sampler->rhythm.last.wall_ns);
+    weight_settle(&sampler->scale, &sampler->clock, &beat, thread_ends, facts_or(&ignored));
+    if (beat.ticks.user_ns <= tick_ns())
+        sampler->scale.ticks = ticks; /* their signal may be on its way */
+    record_own(sampler, 0);
+    if (thread_ends)
+        clock_finish(&sampler->clock, beat.now_ns);
 }
 
 void sampler_skip(struct sampler *sampler)
 {
-    sampler->clock.charged_ns = sampler->account.booked_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    sampler->own_ns = 0;
-}
+    struct beat beat = read_beat(sampler, false, tick_count(&sampler->scale.ticks));
 
-void sampler_forget(void)
-{
-    memset(owed_by_routine, 0, sizeof owed_by_routine);
-    withheld_ns = 0;
+    sampler->scale.charged_ns = sampler->account.booked_ns = sampler->budget.at_ns = beat.now_ns;
+    sampler->account.booked_at_ns = sampler->rhythm.last.wall_ns;
+    sampler->scale.carried = (struct weights){0};
+    sampler->own_ns = 0;
 }

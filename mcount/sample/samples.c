@@ -1,23 +1,42 @@
-/* Interns samples in the arena, so that the profile grows with distinct stacks only. */
+/* Interns samples in the arena. Windows double in width whenever the run doubles in length, so once
+ * its stacks repeat, a profile grows with the logarithm of that length. */
 #include "mcount/sample/samples.h"
 
 #include "mcount/state.h"
-#include "mcount/store/arena.h"
 
-bool samples_add(uint32_t thread, uint32_t node, uint64_t ns, uint64_t hits)
+/* A window is about a millisecond, or between 1/160 and 1/80 of the time so far. */
+#define SMALLEST_SCALE 20
+#define MOST_WINDOWS 160
+
+uint16_t samples_scale(uint64_t elapsed_ns)
 {
-    struct gmonfmt_sample empty = {.thread = thread, .node = node};
-    uint64_t *record = node ? map_at(&state.samples, (struct map_key){node, thread, 0}) : NULL;
+    uint16_t scale = SMALLEST_SCALE;
 
-    if (record && !*record)
-        *record = (uintptr_t)arena_append(
-            &(struct gmonfmt_body){GMONFMT_SAMPLES, {{&empty, sizeof empty}}});
-    if (!record || !*record)
+    while (elapsed_ns >> scale >= MOST_WINDOWS)
+        scale++;
+    return scale;
+}
+
+bool samples_add(struct gmonfmt_sample sample, uint64_t at_ns)
+{
+    uint64_t elapsed_ns = recording_elapsed_ns(at_ns);
+    struct map_key key = {sample.node, sample.thread, sample.measure};
+    uint64_t *latest = sample.node ? map_at(&state.samples, key) : NULL;
+
+    if (!latest)
         return false;
+    sample.scale = samples_scale(elapsed_ns);
+    sample.window = (uint32_t)(elapsed_ns >> sample.scale);
 
-    struct gmonfmt_sample *sample = (struct gmonfmt_sample *)*record;
+    struct gmonfmt_sample *record = (struct gmonfmt_sample *)*latest;
 
-    sample->ns += ns;
-    sample->hits += hits;
-    return true;
+    if (record && record->window == sample.window && record->scale == sample.scale) {
+        record->ns += sample.ns;
+        record->hits += sample.hits;
+        return true;
+    }
+    record = arena_append(&(struct gmonfmt_body){GMONFMT_SAMPLES, {{&sample, sizeof sample}}});
+    if (record)
+        *latest = (uintptr_t)record;
+    return record;
 }

@@ -2,10 +2,13 @@
 #ifndef MCOUNT_SAMPLE_SAMPLES_H
 #define MCOUNT_SAMPLE_SAMPLES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "gmonfmt/format.h"
 
-/* False if memory ran out. */
-bool samples_add(uint32_t thread, uint32_t node, uint64_t ns, uint64_t hits);
+/* Adds the sample's time and hits to the window that holds `at_ns`, a time on the monotonic clock.
+ * It may be any thread's. False if its node is 0, or memory ran out. */
+bool samples_add(struct gmonfmt_sample sample, uint64_t at_ns);
+
+/* The scale of the windows at that time after the start. */
+uint16_t samples_scale(uint64_t elapsed_ns);
 
 #endif

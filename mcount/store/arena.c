@@ -28,9 +28,10 @@ static void encode(char *place, const struct gmonfmt_body *body)
 static void publish(struct extent *extent, size_t length)
 {
     extent->used += length;
-    if (extent->in_file)
-        __atomic_store_n(&state.arena.header->size, state.arena.header->size + length,
-                         __ATOMIC_RELEASE);
+    if (!extent->in_file)
+        return;
+    state.arena.file_size += length;
+    __atomic_store_n(&state.arena.header->size, state.arena.file_size, __ATOMIC_RELEASE);
 }
 
 static void *put(struct extent *extent, const struct gmonfmt_body *body)
@@ -84,28 +85,41 @@ struct gmonfmt_process *arena_publish(void)
     struct extent *first = &state.arena.extents[0];
     char *memory = first->base;
 
-    state.arena.header->size = first->used;
+    state.arena.header->size = state.arena.file_size = first->used;
 
     char *mapping = file_create(memory, first->used, state.arena.process, FIRST_EXTENT);
 
     if (mapping) {
-        memcpy(mapping, memory, first->used); /* claiming the name may have changed the record */
         first->base = mapping;
         first->in_file = true;
+        memcpy(mapping, memory, first->used); /* claiming the name may have changed the record */
         point_at(mapping);
         SYS(munmap, memory, FIRST_EXTENT);
     }
     return state.arena.process;
 }
 
-static bool grow(void)
+static bool has_room(const struct extent *extent, size_t length)
+{
+    char *place = extent->base + extent->used;
+
+    return length <= extent->size - extent->used &&
+           (!extent->in_file || extent != state.arena.extents ||
+            file_reserve(place, place + length));
+}
+
+static bool grow(size_t length)
 {
     struct extent *last = &state.arena.extents[state.arena.count - 1];
     struct extent next = {.size = smaller(2 * last->size, LARGEST_EXTENT)};
 
     if (state.arena.count == MOST_EXTENTS)
         return false;
-    next.base = last->in_file ? file_extend(next.size) : NULL;
+
+    /* If the disk is not what stopped the record, the rest of the extent becomes padding. */
+    if (last->in_file && length > last->size - last->used &&
+        has_room(last, smaller(sizeof(struct gmonfmt_record), last->size - last->used)))
+        next.base = file_extend(next.size);
     next.in_file = next.base;
     if (!next.base)
         next.base = sys_allocate(next.size);
@@ -126,9 +140,9 @@ void *arena_append(const struct gmonfmt_body *body)
     while (state.arena.count > 0 && length <= FIRST_EXTENT) {
         struct extent *last = &state.arena.extents[state.arena.count - 1];
 
-        if (length <= last->size - last->used)
+        if (has_room(last, length))
             return put(last, body);
-        if (!grow())
+        if (!grow(length))
             break;
     }
     return NULL;
@@ -147,14 +161,53 @@ bool arena_next(struct arena_record *record)
         return false;
 
     const struct extent *extent = &state.arena.extents[record->extent];
-    struct gmonfmt_record *found = (struct gmonfmt_record *)(extent->base + record->offset);
+    char *place = extent->base + record->offset;
+    struct gmonfmt_record found = *(const volatile struct gmonfmt_record *)place;
+    struct gmonfmt_body kind = {.tag = found.tag};
+    size_t least = found.tag == GMONFMT_PADDING
+                       ? sizeof found
+                       : sizeof(struct gmonfmt_head) + gmonfmt_head(&kind).shape.size;
 
-    record->tag = found->tag;
-    record->body = (struct gmonfmt_head *)found + 1;
-    record->size = found->length - sizeof(struct gmonfmt_head);
+    if (found.length < least || found.length % GMONFMT_ALIGN ||
+        found.length > extent->used - record->offset) {
+        state.arena.damaged = true;
+        return false;
+    }
+    record->tag = found.tag;
+    record->body = place + sizeof(struct gmonfmt_head);
+    record->size = found.length - smaller(sizeof(struct gmonfmt_head), found.length);
     record->in_file = extent->in_file;
-    record->offset += found->length;
+    record->offset += found.length;
     return true;
+}
+
+bool arena_is_intact(void)
+{
+    const volatile struct gmonfmt_header *header = state.arena.header;
+    const volatile struct gmonfmt_process *process = state.arena.process;
+
+    return !state.arena.damaged && header->version == GMONFMT_VERSION &&
+           header->state == GMONFMT_OPEN && process->pid == (uint32_t)state.pid;
+}
+
+static void empty(const struct extent *extent)
+{
+    sys_map(extent->base, extent->size, PROT_READ | PROT_WRITE,
+            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+}
+
+bool arena_rescue(uintptr_t address)
+{
+    size_t count = __atomic_load_n(&state.arena.count, __ATOMIC_ACQUIRE);
+    const struct extent *extents = state.arena.extents;
+    bool ours = false;
+
+    for (size_t i = 0; i < count; i++)
+        ours |= extents[i].in_file && address - (uintptr_t)extents[i].base < extents[i].size;
+    for (size_t i = 0; i < count && ours; i++)
+        if (extents[i].in_file)
+            empty(&extents[i]);
+    return ours;
 }
 
 /* The addresses stay mapped: if a signal handler forked, the code that it interrupted may be
@@ -162,7 +215,6 @@ bool arena_next(struct arena_record *record)
 void arena_abandon(void)
 {
     for (size_t i = 0; i < state.arena.count; i++)
-        sys_map(state.arena.extents[i].base, state.arena.extents[i].size, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+        empty(&state.arena.extents[i]);
     file_release();
 }

@@ -1,7 +1,8 @@
 /* Everything recorded lives here, as gmonfmt records that never move: in the mapped file for as
  * long as that can grow, then in memory. The file is a readable profile at every instant.
  *
- * Call with the lock held. */
+ * Root can overwrite the file at any time, so nothing read from it is trusted as a length or an
+ * address. Call with the lock held. */
 #ifndef MCOUNT_STORE_ARENA_H
 #define MCOUNT_STORE_ARENA_H
 
@@ -21,6 +22,8 @@ struct extent {
 struct arena {
     struct gmonfmt_header *header;
     struct gmonfmt_process *process;
+    bool damaged;
+    uint64_t file_size; /* what the header says, unless another program has written there */
     size_t count;
     struct extent extents[MOST_EXTENTS];
 };
@@ -44,7 +47,7 @@ struct arena_record {
     size_t extent, offset; /* of the next record */
 };
 
-/* Steps a zeroed `record` through the arena; false after the last. */
+/* Steps a zeroed `record` through the arena; false after the last, or at one that is damaged. */
 bool arena_next(struct arena_record *record);
 
 /* The two halves of a record of arcs. */
@@ -67,7 +70,15 @@ static inline struct map_key arc_key(const struct gmonfmt_arc *arc)
                             arc->caller_address, arc->callee_address};
 }
 
-/* In a forked child: lets go of the parent's file, and of the lock on it. */
+/* Whether the file still starts as we wrote it. Needs no lock. */
+bool arena_is_intact(void);
+
+/* For a fault at `address`, in any context. If that is in the file, which has been truncated, puts
+ * empty memory in the file's place, so that the code that faulted can go on. */
+bool arena_rescue(uintptr_t address);
+
+/* In a forked child, or when the file is no longer ours: lets go of the file, and of the lock on
+ * it. */
 void arena_abandon(void);
 
 #endif

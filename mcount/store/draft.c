@@ -10,9 +10,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* Empty while there is no draft. */
-static struct text draft;
-
 bool path_is_file(const char *path, const struct stat *file)
 {
     struct stat found = {0};
@@ -21,21 +18,21 @@ bool path_is_file(const char *path, const struct stat *file)
            same_file(&found, file);
 }
 
-int draft_create(const char *path)
+int draft_create(struct text *draft, const char *path)
 {
     const char *slash = strrchr(path, '/');
 
-    text_set(&draft, "");
-    text_add_bytes(&draft, path, slash ? (size_t)(slash + 1 - path) : 0);
-    text_add(&draft, ".gmonx-");
-    text_add_number(&draft, (uint64_t)SYS(getpid));
-    text_add(&draft, "-");
-    text_add_number(&draft, sys_clock_ns(CLOCK_MONOTONIC));
+    text_set(draft, "");
+    text_add_bytes(draft, path, slash ? (size_t)(slash + 1 - path) : 0);
+    text_add(draft, ".gmonx-");
+    text_add_number(draft, (uint64_t)SYS(getpid));
+    text_add(draft, "-");
+    text_add_number(draft, sys_clock_ns(CLOCK_MONOTONIC));
 
-    int fd = sys_open(draft.bytes, O_RDWR | O_CREAT | O_EXCL);
+    int fd = sys_open(draft->bytes, O_RDWR | O_CREAT | O_EXCL);
 
     if (fd < 0)
-        draft.length = 0;
+        draft->length = 0;
     return fd;
 }
 
@@ -46,46 +43,46 @@ int draft_close(int fd, int error)
     return error ? error : late_error;
 }
 
-void draft_discard(void)
+void draft_discard(struct text *draft)
 {
-    if (draft.length)
-        SYS(unlinkat, AT_FDCWD, draft.bytes, 0);
-    draft.length = 0;
+    if (draft->length)
+        SYS(unlinkat, AT_FDCWD, draft->bytes, 0);
+    draft->length = 0;
 }
 
-static int placed(long result)
+static int placed(struct text *draft, long result)
 {
     if (result == 0)
-        draft.length = 0;
+        draft->length = 0;
     return (int)-result;
 }
 
-static long rename_with(const char *path, unsigned flags)
+static long rename_with(struct text *draft, const char *path, unsigned flags)
 {
-    return SYS(renameat2, AT_FDCWD, draft.bytes, AT_FDCWD, path, flags);
+    return SYS(renameat2, AT_FDCWD, draft->bytes, AT_FDCWD, path, flags);
 }
 
-int draft_place(const char *path)
+int draft_place(struct text *draft, const char *path)
 {
-    int error = placed(rename_with(path, RENAME_NOREPLACE));
+    int error = placed(draft, rename_with(draft, path, RENAME_NOREPLACE));
 
     /* Network file systems lack that flag. */
-    return error == EINVAL ? (int)-SYS(linkat, AT_FDCWD, draft.bytes, AT_FDCWD, path, 0) : error;
+    return error == EINVAL ? (int)-SYS(linkat, AT_FDCWD, draft->bytes, AT_FDCWD, path, 0) : error;
 }
 
-int draft_place_over(const char *path)
+int draft_place_over(struct text *draft, const char *path)
 {
     /* ext4 answers a rename over a file by starting to write the new one out, which takes
      * longer than all the rest of a short run. An exchange does not trigger that. */
-    if (rename_with(path, RENAME_EXCHANGE) == 0)
+    if (rename_with(draft, path, RENAME_EXCHANGE) == 0)
         return 0;
-    return placed(rename_with(path, 0));
+    return placed(draft, rename_with(draft, path, 0));
 }
 
-int draft_place_over_stale(const char *path, struct gmonfmt_process *self)
+int draft_place_over_stale(struct text *draft, const char *path, struct gmonfmt_process *self)
 {
     struct stat found = {0};
-    int error = draft_place(path);
+    int error = draft_place(draft, path);
 
     if (error != EEXIST)
         return error;
@@ -106,7 +103,7 @@ int draft_place_over_stale(const char *path, struct gmonfmt_process *self)
     bool stale = !ours && SYS(flock, fd, LOCK_EX | LOCK_NB) != -EWOULDBLOCK &&
                  SYS(fstat, fd, &found) == 0 && path_is_file(path, &found);
 
-    error = stale && draft_place_over(path) == 0 ? 0 : EBUSY;
+    error = stale && draft_place_over(draft, path) == 0 ? 0 : EBUSY;
     SYS(close, fd);
     return error;
 }

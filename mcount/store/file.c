@@ -5,6 +5,8 @@
 #include "mcount/base/sys.h"
 #include "mcount/base/text.h"
 #include "mcount/base/warn.h"
+#include "mcount/guard.h"
+#include "mcount/settings.h"
 #include "mcount/state.h"
 #include "mcount/store/draft.h"
 #include "mcount/store/name.h"
@@ -15,6 +17,23 @@
 #include <unistd.h>
 
 #define WRITE_PERMISSIONS (S_IWUSR | S_IWGRP | S_IWOTH)
+
+/* A short process needs no more of the disk than this. */
+#define FIRST_RESERVATION ((size_t)16 << 10)
+
+static struct text draft;
+
+static int create_draft(void)
+{
+    guard_admit_fatal();
+
+    int fd = draft_create(&draft, name_path());
+
+    if (fd != -ENOENT || !settings.pattern.length)
+        return fd;
+    name_make_folder();
+    return draft_create(&draft, name_path());
+}
 
 /* On these, a page can fail to load or store at any time, which the program would get as SIGBUS. */
 static bool is_remote(int fd)
@@ -37,6 +56,8 @@ static bool is_remote(int fd)
         0x7461636f, /* OCFS2 */
         0x20030528, /* OrangeFS */
         0x786f4256, /* VirtualBox */
+        0x18031977, /* WekaFS */
+        0xbeefdead, /* StorNext */
     };
     struct statfs system = {0};
 
@@ -47,9 +68,13 @@ static bool is_remote(int fd)
     return false;
 }
 
-static void *map_more(int fd, size_t size)
+static void *map_more(int fd, size_t size, size_t reserved)
 {
-    long result = SYS(fallocate, fd, 0, state.file.size, size);
+    long result = SYS(fallocate, fd, 0, state.file.size, reserved);
+
+    if (result == 0 && reserved < size)
+        result = SYS(ftruncate, fd, state.file.size + size);
+
     void *mapping =
         result == 0 ? sys_map(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, state.file.size)
                     : NULL;
@@ -96,6 +121,7 @@ static int fill_and_claim(int fd, const void *start, size_t size, struct gmonfmt
     SYS(fstat, fd, &state.file.status);
     if (mapped) {
         forbid_writing(fd);
+        state.file.exposed = SYS(geteuid) == 0 || SYS(faccessat, AT_FDCWD, draft.bytes, W_OK) == 0;
     } else {
         self->flags |= GMONFMT_PROCESS_SPILLED;
         state.file.lock_holder = sys_map(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
@@ -103,21 +129,21 @@ static int fill_and_claim(int fd, const void *start, size_t size, struct gmonfmt
 
     int error = write_start(fd, start, size);
 
-    return error ? error : name_claim(self->pid, self);
+    return error ? error : name_claim(&draft, self->pid, self);
 }
 
 void *file_create(const void *start, size_t size, struct gmonfmt_process *self, size_t room)
 {
     name_choose(self);
 
-    int fd = draft_create(name_path());
+    int fd = create_draft();
     int error = -fd;
     void *mapping = NULL;
 
     if (fd >= 0) {
-        mapping = is_remote(fd) ? NULL : map_more(fd, room);
+        mapping = is_remote(fd) ? NULL : map_more(fd, room, FIRST_RESERVATION);
         error = fill_and_claim(fd, start, size, self, mapping);
-        draft_discard();
+        draft_discard(&draft);
         SYS(close, fd);
     }
     state.file.stage = error ? FILE_ABSENT : FILE_LIVE;
@@ -126,7 +152,7 @@ void *file_create(const void *start, size_t size, struct gmonfmt_process *self, 
     if (mapping)
         SYS(munmap, mapping, room);
     unlock();
-    warn_failure(name_path(), error, "no profile unless it can be written at exit");
+    warn_loss(name_whole_path(), error, "no profile unless it can be written at exit");
     return NULL;
 }
 
@@ -157,12 +183,12 @@ void *file_extend(size_t size)
     if (fd < 0)
         return NULL;
     if (SYS(fstat, fd, &found) == 0 && same_file(&found, &state.file.status))
-        mapping = map_more(fd, size);
+        mapping = map_more(fd, size, size);
     SYS(close, fd);
     return mapping;
 }
 
-int file_replace(const struct gmonfmt_process *self, int (*write)(int fd))
+int file_replace(const struct gmonfmt_process *self, file_writer *write, enum gmonfmt_ending ending)
 {
     static struct text live;
 
@@ -172,7 +198,7 @@ int file_replace(const struct gmonfmt_process *self, int (*write)(int fd))
     bool renamed = name_choose(self);
     bool still_ours =
         state.file.stage != FILE_ABSENT && path_is_file(live.bytes, &state.file.status);
-    int fd = draft_create(name_path());
+    int fd = create_draft();
     struct stat status = {0};
 
     if (fd < 0)
@@ -180,11 +206,12 @@ int file_replace(const struct gmonfmt_process *self, int (*write)(int fd))
 
     SYS(fstat, fd, &status);
 
-    int error = draft_close(fd, write(fd));
+    int error = draft_close(fd, write(fd, ending));
 
     if (!error)
-        error = still_ours && !renamed ? draft_place_over(live.bytes) : name_claim(self->pid, NULL);
-    draft_discard();
+        error = still_ours && !renamed ? draft_place_over(&draft, live.bytes)
+                                       : name_claim(&draft, (uint32_t)state.pid, NULL);
+    draft_discard(&draft);
     if (error)
         return error;
     if (still_ours && renamed && state.file.stage == FILE_LIVE)
@@ -200,6 +227,21 @@ void file_remove(void)
     if (state.file.stage == FILE_LIVE && path_is_file(name_path(), &state.file.status) &&
         SYS(unlinkat, AT_FDCWD, name_path(), 0) == 0)
         file_release();
+}
+
+bool file_is_exposed(void)
+{
+    return state.file.stage == FILE_LIVE && state.file.exposed;
+}
+
+/* If the disk has no block for a page, a write by the kernel fails where ours would be SIGBUS. */
+bool file_reserve(char *start, char *end)
+{
+    for (uintptr_t page = (uintptr_t)start & -(uintptr_t)SMALLEST_PAGE; page < (uintptr_t)end;
+         page += SMALLEST_PAGE)
+        if (page >= (uintptr_t)start && !sys_writable((void *)page))
+            return false;
+    return true;
 }
 
 bool file_is_live(void)

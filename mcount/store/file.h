@@ -19,6 +19,7 @@ struct live_file {
     } stage;
     struct stat status; /* as created */
     size_t size;        /* mapped so far */
+    bool exposed;       /* to truncation, although it is read-only */
     void *lock_holder;  /* a mapping that only keeps the flock */
 };
 
@@ -30,8 +31,18 @@ void *file_create(const void *start, size_t size, struct gmonfmt_process *self, 
 /* Maps `size` more bytes at the end of the file; NULL on failure. */
 void *file_extend(size_t size);
 
+/* Makes sure that the disk has room for each page that begins in this part of a mapping. The first
+ * mapping gets its blocks only as they are needed, which takes no descriptor and no permission. */
+bool file_reserve(char *start, char *end);
+
+/* Whether a program of this user's can truncate the live file, as root's can. */
+bool file_is_exposed(void);
+
+typedef int file_writer(int fd, enum gmonfmt_ending ending);
+
 /* Has `write` fill a new file, and puts that in the live one's place. Returns 0 or an errno. */
-int file_replace(const struct gmonfmt_process *self, int (*write)(int fd));
+int file_replace(const struct gmonfmt_process *self, file_writer *write,
+                 enum gmonfmt_ending ending);
 
 /* Takes the live file out of its folder. Its mappings still work, and so does file_replace. */
 void file_remove(void);

@@ -64,27 +64,40 @@ const char *identity_command(void)
 
 static bool is_ancestor(const struct gmonfmt_process *other, uint32_t parent)
 {
-    if (other->ending != GMONFMT_ENDING_NONE || identity_birth(other->pid) != other->birth)
+    if (gmonfmt_is_finished(other->ending) || identity_birth(other->pid) != other->birth)
         return false;
     for (unsigned i = 0; i < FURTHEST_ANCESTOR && parent && parent != other->pid; i++)
         parent = (uint32_t)stat_field(parent, STAT_PARENT);
     return parent == other->pid;
 }
 
+/* False unless it is of this host. The writer may be a runtime of any release. */
+static bool read_first_process(int fd, struct gmonfmt_process *process)
+{
+    const size_t first_size = offsetof(struct gmonfmt_process, facts);
+    char host[sizeof((struct utsname *)0)->nodename] = {0};
+    struct gmonfmt_header header = {0};
+    struct gmonfmt_head head = {0};
+
+    SYS(pread64, fd, &header, sizeof header);
+
+    bool has_shapes = header.version > GMONFMT_OLDEST_VERSION;
+    size_t offset = has_shapes ? sizeof header : offsetof(struct gmonfmt_header, needs);
+
+    SYS(pread64, fd, &head, sizeof head, offset);
+    offset += has_shapes ? sizeof head : sizeof head.record;
+    SYS(pread64, fd, process, first_size, offset);
+    SYS(pread64, fd, host, sizeof host, offset + (has_shapes ? head.shape.size : first_size));
+    return header.version >= GMONFMT_OLDEST_VERSION && head.record.tag == GMONFMT_PROCESS &&
+           strncmp(host, identity_host(), sizeof host) == 0;
+}
+
 bool identity_inherit(int fd, struct gmonfmt_process *self)
 {
-    static struct {
-        struct gmonfmt_header header;
-        struct gmonfmt_head head;
-        struct gmonfmt_process process;
-        char host[sizeof((struct utsname *)0)->nodename];
-    } start;
-    const struct gmonfmt_process *other = &start.process;
+    struct gmonfmt_process process = {0};
+    const struct gmonfmt_process *other = &process;
 
-    memset(&start, 0, sizeof start);
-    SYS(pread64, fd, &start, sizeof start);
-    if (start.header.version != GMONFMT_VERSION || start.head.record.tag != GMONFMT_PROCESS ||
-        strncmp(start.host, identity_host(), sizeof start.host) != 0)
+    if (!read_first_process(fd, &process))
         return false;
 
     bool same = other->pid == self->pid && other->birth == self->birth;

@@ -25,18 +25,36 @@ void name_start(bool leave_gmon_out)
         state.kept.naming.folder_path[0] = '\0';
 }
 
-/* The relative name works even if the folder was renamed, or its parents may not be searched. */
-const char *name_path(void)
+const char *name_whole_path(void)
 {
     static struct text path;
 
-    if (state.kept.naming.name.bytes[0] == '/' || !state.kept.naming.folder_path[0] ||
-        path_is_file(".", &state.kept.naming.folder))
+    if (state.kept.naming.name.bytes[0] == '/' || !state.kept.naming.folder_path[0])
         return state.kept.naming.name.bytes;
     text_set(&path, state.kept.naming.folder_path);
-    text_add(&path, "/");
+    text_add(&path, path.length > 1 ? "/" : "");
     text_add(&path, state.kept.naming.name.bytes);
     return path.bytes;
+}
+
+/* The relative name works even if the folder was renamed, or its parents may not be searched. */
+const char *name_path(void)
+{
+    return path_is_file(".", &state.kept.naming.folder) ? state.kept.naming.name.bytes
+                                                        : name_whole_path();
+}
+
+/* Many ranks may do this at once, so whether each step worked is left for the file to find out. */
+void name_make_folder(void)
+{
+    static struct text folder;
+
+    text_set(&folder, name_path());
+    for (char *slash = folder.bytes; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        SYS(mkdirat, AT_FDCWD, folder.bytes, 0777);
+        *slash = '/';
+    }
 }
 
 static void add_suffix(uint64_t number)
@@ -136,14 +154,15 @@ static void inherit_from(const char *path, struct gmonfmt_process *self)
     }
 }
 
-int name_claim(uint32_t pid, struct gmonfmt_process *self)
+int name_claim(struct text *draft, uint32_t pid, struct gmonfmt_process *self)
 {
     int error;
 
     if (!state.kept.naming.has_pid) {
-        error = draft_place_over_stale(name_path(), self);
+        error = draft_place_over_stale(draft, name_path(), self);
         if (error == ELOOP)
-            warn_failure(name_path(), 0, "a symbolic link, so the profile's name gains the pid");
+            warn_failure(name_whole_path(), 0,
+                         "a symbolic link, so the profile's name gains the pid");
         else if (error != EBUSY)
             return error;
         add_pid(pid);
@@ -151,7 +170,8 @@ int name_claim(uint32_t pid, struct gmonfmt_process *self)
 
     size_t length = state.kept.naming.name.length;
 
-    for (unsigned n = 1; (error = draft_place(name_path())) == EEXIST && n <= MOST_SUFFIXES; n++) {
+    for (unsigned n = 1; (error = draft_place(draft, name_path())) == EEXIST && n <= MOST_SUFFIXES;
+         n++) {
         inherit_from(name_path(), self);
         text_shorten(&state.kept.naming.name, length);
         add_suffix(n);

@@ -27,9 +27,15 @@ bool name_choose(const struct gmonfmt_process *self);
 
 /* Moves the draft to the name chosen or, where that is in use, to one with a suffix.
  * Returns 0 or an errno. With `self`, see identity_inherit. */
-int name_claim(uint32_t pid, struct gmonfmt_process *self);
+int name_claim(struct text *draft, uint32_t pid, struct gmonfmt_process *self);
 
 /* A path, good until the next call, to the name last chosen or claimed. */
 const char *name_path(void);
+
+/* The same from the root, for messages. */
+const char *name_whole_path(void);
+
+/* Creates the folders on that path. */
+void name_make_folder(void);
 
 #endif

@@ -2,15 +2,12 @@
 #include "mcount/store/recording.h"
 
 #include "mcount/base/sys.h"
-#include "mcount/base/warn.h"
 #include "mcount/settings.h"
 #include "mcount/state.h"
-#include "mcount/store/arena.h"
 #include "mcount/store/contents.h"
-#include "mcount/store/draft.h"
-#include "mcount/store/file.h"
 #include "mcount/store/identity.h"
-#include "mcount/store/name.h"
+
+#include <sys/resource.h>
 
 /* Reading the process's clock takes time in proportion to its threads. */
 #define CLOCK_READING_NS (50 * NS_PER_SECOND / 1000)
@@ -20,26 +17,58 @@ struct gmonfmt_process *recording_process(void)
     return state.recording.process;
 }
 
-static void read_clock(void)
+uint64_t recording_elapsed_ns(uint64_t at_ns)
 {
-    struct gmonfmt_process *process = state.recording.process;
+    return at_ns - smaller(state.began_ns, at_ns);
+}
+
+static bool read_usage(struct usage *usage)
+{
+    struct rusage totals;
+
+    if (sandbox_is_strict() || SYS(getrusage, RUSAGE_SELF, &totals) != 0)
+        return false;
+    *usage = (struct usage){(uint64_t)totals.ru_stime.tv_sec * NS_PER_SECOND +
+                                (uint64_t)totals.ru_stime.tv_usec * 1000,
+                            (uint64_t)totals.ru_minflt, (uint64_t)totals.ru_majflt};
+    return true;
+}
+
+void recording_read_clocks(void)
+{
+    struct recording *recording = &state.recording;
+    struct gmonfmt_process *process = recording->process;
+    struct usage usage;
+    bool has_usage = read_usage(&usage);
     uint64_t now = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
     process->cpu_before_ns = smaller(process->cpu_before_ns, now);
     process->cpu_ns = now - process->cpu_before_ns;
     if (state.kept.paused)
-        process->paused_ns += now - smaller(state.recording.read_cpu_ns, now);
-    state.recording.read_cpu_ns = now;
-    state.recording.read_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
+        process->paused_ns += now - smaller(recording->read_cpu_ns, now);
+    recording->read_cpu_ns = now;
+    recording->read_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    process->facts.elapsed_ns = larger(recording_elapsed_ns(recording->read_at_ns), 1);
+    if (has_usage) {
+        process->facts.kernel_ns =
+            smaller(usage.kernel_ns - recording->before.kernel_ns, process->cpu_ns);
+        process->facts.minor_faults = usage.minor_faults - recording->before.minor_faults;
+        process->facts.major_faults = usage.major_faults - recording->before.major_faults;
+    }
 }
 
-bool recording_open(uint32_t pid)
+static uint64_t start_by_the_calendar(void)
+{
+    return sys_clock_ns(CLOCK_REALTIME) - recording_elapsed_ns(sys_clock_ns(CLOCK_MONOTONIC));
+}
+
+bool recording_open(void)
 {
     struct gmonfmt_process process = {
         .run = state.kept.run ? state.kept.run : settings.run,
-        .birth = identity_birth(pid),
-        .started_ns = sys_clock_ns(CLOCK_REALTIME),
-        .pid = pid,
+        .birth = identity_birth((uint32_t)state.pid),
+        .started_ns = start_by_the_calendar(),
+        .pid = (uint32_t)state.pid,
         .parent_pid = (uint32_t)SYS(getppid),
         .rank = settings.rank,
         .ranks = settings.ranks,
@@ -53,7 +82,7 @@ bool recording_open(uint32_t pid)
     state.kept.run = process.run;
     state.recording.process = arena_open(&process);
     if (!state.recording.process) {
-        warn_failure("cannot start", ENOMEM, "this run is not profiled");
+        warn_loss("cannot start", ENOMEM, "this run is not profiled");
         return false;
     }
     return true;
@@ -61,37 +90,32 @@ bool recording_open(uint32_t pid)
 
 void recording_publish(void)
 {
-    state.recording.process = arena_publish();
-    state.kept.run = state.recording.process->run;
-    read_clock();
+    struct gmonfmt_process *process = state.recording.process = arena_publish();
+
+    state.kept.run = process->run;
+    if (process->cpu_before_ns)
+        read_usage(&state.recording.before);
+    recording_read_clocks();
+    if (!(process->flags & GMONFMT_PROCESS_FORKED))
+        process->facts.before_start_ns = process->cpu_ns;
 }
 
-void recording_add_time(uint64_t ns)
+void recording_add_time(uint64_t ns, uint64_t at_ns)
 {
-    if (sys_clock_ns(CLOCK_MONOTONIC) - state.recording.read_at_ns >= CLOCK_READING_NS)
-        read_clock();
-    else
-        state.recording.process->cpu_ns += ns;
-}
+    struct gmonfmt_process *process = state.recording.process;
 
-void recording_add_sampled(uint64_t ns)
-{
-    state.recording.sampled_ns += ns;
-}
-
-uint64_t recording_unsampled_ns(void)
-{
-    const struct gmonfmt_process *process = state.recording.process;
-
-    read_clock();
-    return process->cpu_ns -
-           smaller(process->cpu_ns, process->paused_ns + state.recording.sampled_ns);
+    if (at_ns >= state.recording.read_at_ns + CLOCK_READING_NS) {
+        recording_read_clocks();
+    } else {
+        process->cpu_ns += ns;
+        process->facts.elapsed_ns = larger(process->facts.elapsed_ns, recording_elapsed_ns(at_ns));
+    }
 }
 
 void recording_set_paused(bool paused)
 {
     if (state.recording.process)
-        read_clock();
+        recording_read_clocks();
     state.kept.paused = paused;
 }
 
@@ -99,11 +123,14 @@ void recording_reset(void)
 {
     struct gmonfmt_process *process = state.recording.process;
 
-    read_clock();
+    read_usage(&state.recording.before);
+    recording_read_clocks();
     contents_discard();
-    state.recording.sampled_ns = 0;
+    state.began_ns = state.recording.read_at_ns;
+    process->started_ns = start_by_the_calendar();
     process->cpu_before_ns += process->cpu_ns;
     process->cpu_ns = process->paused_ns = process->lost_calls = process->lost_samples = 0;
+    process->facts = (struct gmonfmt_facts){.elapsed_ns = 1};
     process->ending = GMONFMT_ENDING_NONE;
     process->flags |= GMONFMT_PROCESS_RESET;
 }
@@ -117,39 +144,33 @@ void recording_lose(enum loss loss)
     warn_failure("cannot record everything", ENOMEM, "the report will say how much is missing");
 }
 
-int recording_snapshot(const char *path)
+void recording_mark(enum gmonfmt_ending ending)
 {
-    int fd = draft_create(path);
-
-    if (fd < 0)
-        return -fd;
-    read_clock();
-
-    int error = draft_close(fd, contents_seal(fd, GMONFMT_ENDING_SNAPSHOT));
-
-    if (!error)
-        error = draft_place_over_stale(path, NULL);
-    draft_discard();
-    return error;
+    recording_read_clocks();
+    state.recording.process->ending = ending;
 }
 
-static int write_final(int fd)
+void recording_give_up(void)
 {
-    return contents_seal(fd, GMONFMT_ENDING_NORMAL);
+    arena_abandon();
+    warn_loss(name_whole_path(), 0,
+              "truncated or overwritten while in use, so this run is not profiled; give it a "
+              "name of its own with GMONX_OUT");
 }
 
-void recording_seal(void)
+void recording_seal(enum gmonfmt_ending ending)
 {
     struct gmonfmt_process *process = state.recording.process;
 
-    read_clock();
-    process->ending = GMONFMT_ENDING_NORMAL;
+    recording_mark(ending);
 
-    int error = file_replace(process, write_final);
+    int error = file_replace(process, contents_seal, ending);
 
     /* Otherwise the live file holds everything, and is merely larger than it need be. */
-    if (error && (process->flags & GMONFMT_PROCESS_SPILLED || !file_is_live())) {
+    if (error && !arena_is_intact()) {
+        recording_give_up();
+    } else if (error && (process->flags & GMONFMT_PROCESS_SPILLED || !file_is_live())) {
         contents_count_spilled(process);
-        warn_failure(name_path(), error, "the profile is missing or incomplete");
+        warn_loss(name_whole_path(), error, "the profile is missing or incomplete");
     }
 }

@@ -1,4 +1,4 @@
-/* This process's profile from its first record to its sealing, and the CPU time that it covers.
+/* This process's profile from its first record to its sealing, and the time that it covers.
  * Call with the lock held. */
 #ifndef MCOUNT_STORE_RECORDING_H
 #define MCOUNT_STORE_RECORDING_H
@@ -7,15 +7,20 @@
 
 #include <stdbool.h>
 
-struct recording {
-    struct gmonfmt_process *process;
-    uint64_t sampled_ns;
-    uint64_t read_at_ns;  /* the monotonic time of the last reading */
-    uint64_t read_cpu_ns; /* what it gave */
+/* The kernel's totals for the process. */
+struct usage {
+    uint64_t kernel_ns, minor_faults, major_faults;
 };
 
-/* Begins the profile of the process `pid`, in memory. False if there is none for it. */
-bool recording_open(uint32_t pid);
+struct recording {
+    struct gmonfmt_process *process;
+    uint64_t read_at_ns;  /* the monotonic time of the last reading */
+    uint64_t read_cpu_ns; /* what it gave */
+    struct usage before;  /* what this profile does not cover */
+};
+
+/* Begins the profile, in memory. False if there is none for it. */
+bool recording_open(void);
 
 /* Creates the file. Call once the executable is recorded, and nothing else, so that the file is a
  * valid profile from the moment that it has a name. */
@@ -24,14 +29,15 @@ void recording_publish(void);
 /* The process's record; NULL before recording_open. */
 struct gmonfmt_process *recording_process(void);
 
-/* Adds time that a thread has used, and now and then asks the kernel for the true total, so that
- * a crash finds it nearly right. */
-void recording_add_time(uint64_t ns);
+/* How long after the profile's start that time on the monotonic clock is. */
+uint64_t recording_elapsed_ns(uint64_t at_ns);
 
-void recording_add_sampled(uint64_t ns);
+/* Asks the kernel for the process's totals. */
+void recording_read_clocks(void);
 
-/* The CPU time so far, outside pauses, that no sample covers. */
-uint64_t recording_unsampled_ns(void);
+/* Adds time that a thread has used by `at_ns`, and now and then reads the true totals, so that a
+ * crash finds them nearly right. */
+void recording_add_time(uint64_t ns, uint64_t at_ns);
 
 void recording_set_paused(bool paused);
 void recording_reset(void);
@@ -44,10 +50,13 @@ enum loss {
 /* Counts something that there was no memory for. */
 void recording_lose(enum loss loss);
 
-/* Returns 0 or an errno. */
-int recording_snapshot(const char *path);
+/* Says in the live profile how the process is about to end. */
+void recording_mark(enum gmonfmt_ending ending);
 
 /* Puts a sealed profile in the live one's place. */
-void recording_seal(void);
+void recording_seal(enum gmonfmt_ending ending);
+
+/* When another program has overwritten the live file: says so, and leaves the file to it. */
+void recording_give_up(void);
 
 #endif

@@ -85,8 +85,11 @@ static sighandler_t swap_handler(int number, sighandler_t handler, unsigned flag
 /* ssignal is libc's other name for signal, which alone knows what siginterrupt was told. */
 static sighandler_t set_handler(int number, sighandler_t handler)
 {
-    return number == process_calls()->sampling_signal() ? swap_handler(number, handler, SA_RESTART)
-                                                        : ssignal(number, handler);
+    const struct runtime_calls *runtime = process_calls();
+
+    if (number == runtime->sampling_signal() || runtime->holds_signal(number))
+        return swap_handler(number, handler, SA_RESTART);
+    return ssignal(number, handler);
 }
 EXPORT_OVER_LIBC(signal, set_handler);
 
@@ -96,3 +99,13 @@ static sighandler_t set_handler_once(int number, sighandler_t handler)
     return swap_handler(number, handler, SA_RESETHAND | SA_NODEFER);
 }
 EXPORT_OVER_LIBC(__sysv_signal, set_handler_once);
+
+int libc_sched_yield(void) __asm__("__sched_yield");
+
+/* The kernel counts a yield as it does a preemption, but a yield can keep step with its tick. */
+static int yield(void)
+{
+    process_calls()->count_yield();
+    return libc_sched_yield();
+}
+EXPORT_OVER_LIBC(sched_yield, yield);

@@ -12,6 +12,7 @@
 typedef int executor(const char *file, char *const *arguments, char *const *environment);
 
 static struct {
+    void (*exit)(int status);
     executor *execve, *execvpe;
     __typeof__(execv) *execv, *execvp;
 } real;
@@ -21,6 +22,7 @@ static __attribute__((constructor(101))) void find_real_functions(void)
 {
     if (real.execvp)
         return;
+    real.exit = real_function("_exit");
     real.execve = real_function("execve");
     real.execvpe = real_function("execvpe");
     real.execv = real_function("execv");
@@ -33,17 +35,23 @@ static void prepare_exec(void)
     process_calls()->prepare_exec();
 }
 
+static int failed(int result)
+{
+    process_calls()->exec_failed();
+    return result;
+}
+
 static int exec_ve(const char *path, char *const *arguments, char *const *environment)
 {
     prepare_exec();
-    return real.execve(path, arguments, environment);
+    return failed(real.execve(path, arguments, environment));
 }
 EXPORT_OVER_LIBC(execve, exec_ve);
 
 static int exec_vpe(const char *file, char *const *arguments, char *const *environment)
 {
     prepare_exec();
-    return real.execvpe(file, arguments, environment);
+    return failed(real.execvpe(file, arguments, environment));
 }
 EXPORT(execvpe, exec_vpe);
 EXPORT_AS_LIBC(execvpe, x86_64, exec_vpe, "GLIBC_2.11");
@@ -52,14 +60,14 @@ EXPORT_AS_LIBC(execvpe, aarch64, exec_vpe, "GLIBC_2.17");
 static int exec_v(const char *path, char *const *arguments)
 {
     prepare_exec();
-    return real.execv(path, arguments);
+    return failed(real.execv(path, arguments));
 }
 EXPORT_OVER_LIBC(execv, exec_v);
 
 static int exec_vp(const char *file, char *const *arguments)
 {
     prepare_exec();
-    return real.execvp(file, arguments);
+    return failed(real.execvp(file, arguments));
 }
 EXPORT_OVER_LIBC(execvp, exec_vp);
 
@@ -96,5 +104,14 @@ static int exec_list(executor *execute, const char *file, const char *first, va_
 LIST_FORM(execl, exec_ve, false);
 LIST_FORM(execle, exec_ve, true);
 LIST_FORM(execlp, exec_vpe, false);
+
+static void exit_at_once(int status)
+{
+    find_real_functions();
+    process_calls()->finish_at_once();
+    real.exit(status);
+}
+EXPORT_OVER_LIBC(_exit, exit_at_once);
+EXPORT_OVER_LIBC(_Exit, exit_at_once);
 
 #endif

@@ -1,247 +1,327 @@
-/* Keeps the program's idea of the sampling signal, and acts on it for signals that are not ours. */
+/* A move changes every thread's clocks at once, but only a thread can change its own mask. Each
+ * follows at its next signal or wrapped call, and when the last has, the program gets its signal
+ * back. */
 #include "mcount/wrap/signals.h"
 
 #include "mcount/arch/port.h"
 #include "mcount/base/lock.h"
 #include "mcount/process.h"
 #include "mcount/settings.h"
-#include "mcount/thread.h"
+#include "mcount/state.h"
+#include "mcount/wrap/masks.h"
 
-/* glibc keeps these two, for cancellation and for setuid, and lets no thread block them. */
-#define LIBC_SIGNALS (SIGNAL_BIT(32) | SIGNAL_BIT(33))
-#define UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
-
-/* libc's sigaction, under its other name. */
-int libc_sigaction(int number, const struct sigaction *action,
-                   struct sigaction *old) __asm__("__sigaction");
-
-static struct {
-    uint64_t bit;              /* 0 before start-up */
-    struct sigaction action;   /* under the lock */
-    bool has_small_stacks;     /* under the lock */
-    bool handler_blocks[NSIG]; /* the program put the sampling signal in that handler's mask */
-} program;
-
-static uint64_t *word_of(sigset_t *set)
-{
-    return (uint64_t *)set;
-}
-
-static bool has_handler(const struct sigaction *action)
-{
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
-/* Our handler stands in for the program's, so it takes that one's flags. It stays off alternate
- * stacks until there is a need: a program that expects no signal there may have one that is too
- * small, or that it has freed. */
-static void install(void)
-{
-    int flags = has_handler(&program.action) ? program.action.sa_flags & (SA_RESTART | SA_ONSTACK)
-                                             : SA_RESTART;
-    struct sigaction ours = {.sa_sigaction = cpu_signal_entry,
-                             .sa_flags =
-                                 flags | SA_SIGINFO | (program.has_small_stacks ? SA_ONSTACK : 0)};
-
-    *word_of(&ours.sa_mask) = UINT64_MAX;
-    libc_sigaction(settings.signal, &ours, NULL);
-}
-
-/* A host that bypasses the wrappers may have put its own handler in place of ours. */
-static void reinstall(void)
-{
-    if (kernel_handler(settings.signal) == (uintptr_t)cpu_signal_entry)
-        install();
-}
-
-void signals_start(void)
-{
-    libc_sigaction(settings.signal, NULL, &program.action);
-    install();
-    program.bit = SIGNAL_BIT(settings.signal);
-}
-
-void signals_use_alternate_stacks(void)
-{
-    lock_acquire();
-    if (!program.has_small_stacks) {
-        program.has_small_stacks = true;
-        reinstall();
-    }
-    lock_release();
-}
+/* SIGURG is first because it is ignored by default, so a program that resets its handlers unseen
+ * survives. Nothing sends SIGSTKFLT. Real-time signals queue, so they can be shared without loss;
+ * the highest are left to valgrind and to emulators. */
+static const int candidates[] = {SIGURG, SIGSTKFLT, 60, 59, 58, 57};
 
 int signals_number(void)
 {
-    return program.bit ? settings.signal : 0;
+    return state.kept.signals.current;
 }
 
-/* False in the child of a vfork, which must not change its parent's idea of the signal. */
-static bool swap_action(const struct sigaction *action, struct sigaction *old)
+uint64_t signals_open(void)
+{
+    return __atomic_load_n(&state.kept.signals.open, __ATOMIC_RELAXED);
+}
+
+/* 0 if none is left. */
+static int choose(uint64_t wanted)
+{
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        int number = candidates[i];
+
+        if (!((wanted | state.kept.signals.left) & SIGNAL_BIT(number)) &&
+            (signal_queues(number) || !is_function((sighandler_t)kernel_handler(number))))
+            return number;
+    }
+    return 0;
+}
+
+static void take(int number)
+{
+    struct signals *signals = &state.kept.signals;
+
+    actions_hold(number);
+    signals->current = number;
+    __atomic_store_n(&signals->open, (signals->open & SIGNAL_BIT(SIGBUS)) | SIGNAL_BIT(number),
+                     __ATOMIC_RELAXED);
+}
+
+/* A program whose handler needs an alternate stack, as Go's do, may have no room on any other. */
+static void match_stacks(int number)
+{
+    struct sigaction action = {0};
+
+    if (actions_is_held(number) && !actions_was_replaced(number))
+        actions_swap(number, NULL, &action);
+    else
+        actions_set_real(number, NULL, &action);
+    if (is_function(action.sa_handler) && action.sa_flags & SA_ONSTACK)
+        actions_use_alternate_stacks();
+}
+
+void signals_start(const struct guard *guard, bool in_host)
+{
+    int number = choose(masks_is_selective(guard->mask) ? guard->mask : 0);
+
+    state.kept.signals.in_host = in_host;
+    take(settings.signal ? settings.signal : number ? number : SIGURG);
+    if (!settings.signal)
+        match_stacks(SIGURG);
+}
+
+void signals_guard_file(void)
+{
+    actions_hold(SIGBUS);
+    state.kept.signals.open |= SIGNAL_BIT(SIGBUS);
+}
+
+static void give_back_if_all_followed(void)
+{
+    for (size_t i = 0; i < COUNT_OF(candidates) && !state.kept.signals.lagging; i++)
+        if (actions_is_held(candidates[i]) && candidates[i] != signals_number())
+            actions_give_back(candidates[i]);
+}
+
+/* With the lock held. `wanted` holds the present signal, and any others to keep clear of. */
+static void step_aside(uint64_t wanted)
+{
+    struct signals *signals = &state.kept.signals;
+    int old = signals->current;
+    int number = wanted & SIGNAL_BIT(old) && !settings.signal ? choose(wanted) : 0;
+
+    if (!number)
+        return;
+    signals->left |= SIGNAL_BIT(old);
+    match_stacks(old);
+    take(number);
+    actions_reopen();
+    signals->lagging = 0;
+
+    /* A thread that has the new signal blocked can only be reached by the old one. */
+    for (struct thread *thread = state.threads.first_living; thread; thread = thread->next_living) {
+        if (thread->sampler.clock.signal && !(thread->mask & SIGNAL_BIT(number)))
+            clock_start(&thread->sampler.clock, thread->tid, number);
+        signals->lagging++;
+    }
+    give_back_if_all_followed();
+}
+
+void signals_detach(struct thread *thread)
+{
+    if (thread->signal != signals_number()) {
+        thread->signal = signals_number();
+        state.kept.signals.lagging--;
+        give_back_if_all_followed();
+    }
+}
+
+static void send_again(siginfo_t *info)
+{
+    long pid = SYS(getpid);
+
+    if (info->si_code == SI_TKILL)
+        SYS(rt_tgsigqueueinfo, pid, SYS(gettid), info->si_signo, info);
+    else if (SYS(rt_sigqueueinfo, pid, info->si_signo, info) != 0)
+        SYS(kill, pid, info->si_signo); /* only the first thread may pass on the sender's name */
+}
+
+static bool is_sample(const siginfo_t *info)
+{
+    return clock_sent(guest.thread ? &guest.thread->sampler.clock : NULL, info);
+}
+
+static void drop_pending_samples(int number)
+{
+    uint64_t set = SIGNAL_BIT(number);
+    siginfo_t info = {0};
+
+    while (SYS(rt_sigtimedwait, &set, &info, &(struct timespec){0}, sizeof set) == number) {
+        if (!is_sample(&info)) {
+            send_again(&info);
+            return;
+        }
+    }
+}
+
+/* With the lock held. `mask` is the one that the thread will go back to. */
+static void follow(uint64_t *mask)
+{
+    struct thread *thread = guest.thread;
+
+    if (guest.open == signals_open())
+        return;
+    masks_open(mask, signals_open());
+    guest.holding_back = false;
+    if (!thread || !thread->living || thread->signal == signals_number())
+        return;
+    if (thread->sampler.clock.signal != signals_number())
+        clock_start(&thread->sampler.clock, thread->tid, signals_number());
+    drop_pending_samples(thread->signal);
+    signals_detach(thread);
+}
+
+void signals_attach(struct guard *guard)
+{
+    masks_open(&guard->mask, signals_open());
+}
+
+/* False in the child of a vfork, which must not change its parent's idea of the signals. */
+static bool enter(struct guard *guard)
+{
+    if (!process_enter(guard))
+        return false;
+    if (!process_is_ours()) {
+        guard_leave(guard);
+        return false;
+    }
+    lock_acquire();
+    return true;
+}
+
+static void leave(struct guard *guard, uint64_t *mask)
+{
+    follow(mask ? mask : &guard->mask);
+    lock_release();
+    guard_leave(guard);
+}
+
+static bool swap_held_action(int number, const struct sigaction *action, struct sigaction *old)
 {
     struct guard guard;
 
-    if (!process_enter(&guard))
+    if (!actions_is_held(number) || !enter(&guard))
         return false;
 
-    bool ours = process_is_ours();
+    bool held = actions_is_held(number);
 
-    if (ours) {
-        lock_acquire();
-        *old = program.action;
-        if (action) {
-            program.action = *action;
-            reinstall();
-        }
-        lock_release();
-    }
-    guard_leave(&guard);
-    return ours;
-}
-
-/* A handler that blocked samples would have its time charged to the code that it interrupted.
- * That is the lesser harm only on an alternate stack, which may have no room for two signals. */
-static int set_real_action(int number, struct sigaction *action, struct sigaction *old)
-{
-    bool blocks =
-        action && *word_of(&action->sa_mask) & program.bit && !(action->sa_flags & SA_ONSTACK);
-    int saved_errno = errno;
-
-    if (blocks)
-        *word_of(&action->sa_mask) &= ~program.bit;
-
-    int error = libc_sigaction(number, action, old) == 0 ? 0 : errno;
-
-    errno = saved_errno;
-    if (error)
-        return error;
-    if (program.handler_blocks[number])
-        *word_of(&old->sa_mask) |= program.bit;
-    if (action)
-        program.handler_blocks[number] = blocks;
-    return 0;
+    if (held)
+        actions_swap(number, action, old);
+    if (held && action && is_function(action->sa_handler) && !signal_queues(number))
+        step_aside(SIGNAL_BIT(number));
+    leave(&guard, NULL);
+    return held;
 }
 
 int signals_set_action(int number, const struct sigaction *action, struct sigaction *old)
 {
-    struct sigaction wanted = action ? *action : (struct sigaction){0}, before = {0};
+    struct sigaction before = {0};
     int error = 0;
 
-    if (!program.bit || number != settings.signal || !swap_action(action ? &wanted : NULL, &before))
-        error = set_real_action(number, action ? &wanted : NULL, &before);
+    if (!swap_held_action(number, action, &before))
+        error = actions_set_real(number, action, &before);
+
+    /* What the child of a vfork has replaced is its parent's stand-in. */
+    if (!error && actions_is_held(number) && before.sa_sigaction == cpu_signal_entry)
+        actions_swap(number, NULL, &before);
     if (!error && old)
         *old = before;
     return error;
 }
 
-void signals_reclaim(struct guard *guard)
-{
-    stack_t alternate = {0};
-
-    /* With a handler of its own, the program may be inside it. */
-    if (guard->mask & program.bit && !guest.holding_back && program.action.sa_handler == SIG_DFL &&
-        SYS(sigaltstack, NULL, &alternate) == 0 && !(alternate.ss_flags & SS_ONSTACK))
-        guard->mask &= ~program.bit;
-}
-
-/* See hold_back. */
+/* See hold_back. With the lock held. */
 static void run_clock(bool running)
 {
-    struct guard guard;
+    struct thread *thread = guest.thread;
 
-    if (!process_enter(&guard))
-        return;
-    if (guest.thread && process_is_ours()) {
-        clock_stop(&guest.thread->sampler.clock);
-        if (running)
-            clock_start(&guest.thread->sampler.clock);
-    }
+    if (thread && thread->living && running)
+        clock_start(&thread->sampler.clock, thread->tid, signals_number());
+    else if (thread)
+        clock_stop(&thread->sampler.clock);
     guest.holding_back = !running;
-    guard_leave(&guard);
-}
-
-/* Whether the program takes the signal to be blocked, given the real mask. siglongjmp, setcontext
- * and bare system calls restore a mask without telling us, but then the signals that were blocked
- * along with ours are no longer all blocked. */
-static bool seems_blocked(uint64_t blocked_set, uint64_t mask)
-{
-    return blocked_set && !(blocked_set & ~(mask | program.bit | UNBLOCKABLE));
 }
 
 int signals_set_mask(int how, const sigset_t *set, sigset_t *old)
 {
-    uint64_t blocked_before = guest.blocked_set;
-    uint64_t signals = set ? *(const uint64_t *)set & ~LIBC_SIGNALS : 0;
-    bool named = signals & program.bit;
+    uint64_t signals = set ? *(const uint64_t *)set : 0;
+    bool named = signals_number() && signals & SIGNAL_BIT(signals_number());
+    bool picked = named && how != SIG_UNBLOCK && masks_is_selective(signals) && !settings.signal;
+    bool released =
+        guest.holding_back && set && (how == SIG_SETMASK || (how == SIG_UNBLOCK && named));
+    struct guard guard;
 
-    if (set && (how == SIG_SETMASK || (named && (how == SIG_BLOCK || how == SIG_UNBLOCK)))) {
-        guest.blocked_set = named && how != SIG_UNBLOCK ? signals : 0;
-        if (guest.holding_back && how != SIG_BLOCK)
+    if ((picked || released || guest.open != signals_open()) && enter(&guard)) {
+        if (picked)
+            step_aside(signals);
+        if (released)
             run_clock(true);
-    } else if (how == SIG_UNBLOCK) {
-        guest.blocked_set &= ~signals;
+        leave(&guard, NULL);
     }
-    if (how != SIG_UNBLOCK)
-        signals &= ~program.bit;
+    return masks_set(how, set, old);
+}
 
-    long result = SYS(rt_sigprocmask, how, set ? &signals : NULL, old, sizeof signals);
+void signals_reclaim(struct guard *guard)
+{
+    int number = signals_number();
+    stack_t alternate = {0};
 
-    if (result == 0 && old && seems_blocked(blocked_before, *word_of(old)))
-        *word_of(old) |= program.bit;
-    return (int)-result;
+    if (state.kept.signals.in_host && actions_was_replaced(number)) {
+        lock_acquire();
+        if (is_function((sighandler_t)kernel_handler(number)))
+            step_aside(SIGNAL_BIT(number));
+        else if (number == signals_number())
+            actions_hold(number);
+        follow(&guard->mask);
+        lock_release();
+        return;
+    }
+
+    /* With a handler of its own, the program may be inside it. */
+    if (guard->mask & SIGNAL_BIT(number) && !guest.holding_back &&
+        state.kept.actions.program[number].handler == SIG_DFL &&
+        SYS(sigaltstack, NULL, &alternate) == 0 && !(alternate.ss_flags & SS_ONSTACK))
+        guard->mask &= ~SIGNAL_BIT(number);
 }
 
 /* The program has blocked the signal, perhaps to wait for it in another thread. So this thread
- * blocks it after all, at the price of its samples, and sends it again. */
-static void hold_back(int number, siginfo_t *info, ucontext_t *context)
+ * blocks it after all, and sends it again. A fault will simply happen again. */
+static void hold_back(siginfo_t *info, ucontext_t *context)
 {
-    long pid = SYS(getpid);
-
-    run_clock(false);
-    *word_of(&context->uc_sigmask) |= program.bit;
-    if (info->si_code == SI_TKILL)
-        SYS(tgkill, pid, SYS(gettid), number);
-    else if (SYS(rt_sigqueueinfo, pid, number, info) != 0)
-        SYS(kill, pid, number); /* only the first thread may pass on the sender's name */
+    *mask_word(&context->uc_sigmask) |= SIGNAL_BIT(info->si_signo);
+    if (info->si_signo != SIGBUS || info->si_code <= 0)
+        send_again(info);
 }
 
 /* Not inlined, so that samples do not pay for its stack. */
 static __attribute__((noinline)) void pass_on(int number, siginfo_t *info, ucontext_t *context)
 {
-    static const struct sigaction default_action = {.sa_handler = SIG_DFL};
-    uint64_t mask = *word_of(&context->uc_sigmask);
-    struct sigaction action = default_action;
+    uint64_t *mask = mask_word(&context->uc_sigmask), bit = SIGNAL_BIT(number);
+    struct action action = state.kept.actions.program[number];
+    struct guard guard;
 
     /* If the context has it blocked, it came during sigsuspend or the like, which allowed it. */
-    if (!(mask & program.bit)) {
-        if (seems_blocked(guest.blocked_set, mask)) {
-            hold_back(number, info, context);
-            return;
-        }
-        if (guest.holding_back)
-            run_clock(true);
+    bool blocked = guest.guard || (!(*mask & bit) && masks_hidden(*mask) & bit);
+
+    if (enter(&guard)) {
+        struct sigaction old;
+
+        action = state.kept.actions.program[number];
+        if (!blocked && action.flags & SA_RESETHAND && is_function(action.handler))
+            actions_swap(number, &(struct sigaction){.sa_handler = SIG_DFL}, &old);
+        if (blocked || !signal_queues(number))
+            step_aside(bit);
+        if (number == signals_number() && !(*mask & bit) && blocked != guest.holding_back)
+            run_clock(!blocked);
+        leave(&guard, mask);
     }
-    swap_action(NULL, &action);
-    if (action.sa_handler == SIG_DFL && number != SIGURG && number != SIGWINCH) {
-        libc_sigaction(number, &default_action, NULL);
-        SYS(tgkill, SYS(getpid), SYS(gettid), number);
-    }
-    if (!has_handler(&action))
-        return;
-    if (action.sa_flags & SA_RESETHAND)
-        swap_action(&default_action, &action);
-    mask |= *word_of(&action.sa_mask) | (action.sa_flags & SA_NODEFER ? 0 : program.bit);
-    SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(number, info, context);
+    if (blocked)
+        hold_back(info, context);
     else
-        action.sa_handler(number);
+        actions_perform(&action, info, context);
 }
 
 void signals_handle(int number, siginfo_t *info, void *context)
 {
-    if (clock_sent(info))
-        process_take_sample(info, context);
-    else
+    struct guard guard;
+
+    if (number == SIGBUS && info->si_code > 0 && arena_rescue((uintptr_t)info->si_addr))
+        return;
+    if (!is_sample(info)) {
         pass_on(number, info, context);
+        return;
+    }
+    process_take_sample(info, context);
+    if (guest.open != signals_open() && enter(&guard))
+        leave(&guard, mask_word(&((ucontext_t *)context)->uc_sigmask));
 }

@@ -3,32 +3,48 @@
 
 #include "mcount/base/lock.h"
 #include "mcount/process.h"
-#include "mcount/thread.h"
-#include "mcount/wrap/signals.h"
+#include "mcount/state.h"
 
-static pthread_key_t ending_key;
-static bool has_key;
+/* A thread with a smaller stack than this takes its samples on a stack of ours. */
+#define SMALL_STACK ((size_t)64 << 10)
 
-static void thread_ends(void *unused)
+/* glibc sets this many keys without allocating. */
+#define KEYS_IN_PLACE 32
+
+/* It waits for the second round of destructors, so that the program's are sampled. */
+static void thread_ends(void *value)
 {
+    struct ending_key *ending = &state.kept.ending_key;
     struct guard guard;
 
-    (void)unused;
-    if (!process_enter(&guard))
+    if ((value != ending && pthread_setspecific(ending->key, ending) == 0) ||
+        !process_enter(&guard))
         return;
-    if (guest.thread && process_record()) {
+    if (guest.thread) {
+        bool recording = process_record();
+
         lock_acquire();
-        sampler_settle(&guest.thread->sampler, true);
+        if (recording)
+            sampler_settle(&guest.thread->sampler, true);
+        thread_detach(guest.thread);
         lock_release();
-    }
-    if (guest.thread)
         thread_watch(guest.thread);
+    }
     guard_leave(&guard);
 }
 
-void threads_start(void)
+void threads_start(bool with_first_libc)
 {
-    has_key = pthread_key_create(&ending_key, thread_ends) == 0;
+    struct ending_key *ending = &state.kept.ending_key;
+
+    ending->exists = pthread_key_create(&ending->key, thread_ends) == 0;
+    ending->suits_any_thread = ending->exists && with_first_libc && ending->key < KEYS_IN_PLACE;
+}
+
+void threads_adopt(void)
+{
+    if (state.kept.ending_key.suits_any_thread)
+        pthread_setspecific(state.kept.ending_key.key, guest.thread);
 }
 
 static __attribute__((noinline)) void attach(struct thread *thread)
@@ -43,7 +59,8 @@ static __attribute__((noinline)) void attach(struct thread *thread)
         thread_release(thread);
     else
         thread_attach(thread, &guard);
-    if (!has_key || pthread_setspecific(ending_key, guest.thread) != 0)
+    if (!state.kept.ending_key.exists ||
+        pthread_setspecific(state.kept.ending_key.key, guest.thread) != 0)
         thread_watch(guest.thread);
     guard_leave(&guard);
 }
@@ -59,11 +76,13 @@ static void *thread_begins(void *reserved)
     return routine(argument);
 }
 
-static bool has_small_stack(const pthread_attr_t *attributes)
+static size_t small_stack_size(const pthread_attr_t *attributes)
 {
     size_t size;
 
-    return attributes && pthread_attr_getstacksize(attributes, &size) == 0 && size < SMALL_STACK;
+    return attributes && pthread_attr_getstacksize(attributes, &size) == 0 && size < SMALL_STACK
+               ? size
+               : 0;
 }
 
 int threads_create(thread_creator *create, pthread_t *id, const pthread_attr_t *attributes,
@@ -75,14 +94,17 @@ int threads_create(thread_creator *create, pthread_t *id, const pthread_attr_t *
     /* With two copies of the runtime, one's wrapper may call the other's. */
     if (routine != thread_begins && process_enter(&guard)) {
         thread = thread_reserve();
-        if (has_small_stack(attributes))
-            signals_use_alternate_stacks();
+        if (small_stack_size(attributes)) {
+            lock_acquire();
+            actions_use_alternate_stacks();
+            lock_release();
+        }
         guard_leave(&guard);
     }
     if (!thread)
         return create(id, attributes, routine, argument);
-    thread->launch =
-        (struct launch){routine, argument, has_small_stack(attributes), guest.blocked_set};
+    thread->launch = (struct launch){routine, argument, small_stack_size(attributes), guest.open,
+                                     guest.blocked_set};
 
     int error = create(id, attributes, thread_begins, thread);
 

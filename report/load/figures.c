@@ -65,8 +65,7 @@ static void check_parts(struct audit *audit, const struct gmonfmt_process *proce
                    seconds(facts->no_timer_ns));
     within_cpu(audit, "placed by the tick",
                fmax(seconds(facts->doubtful_ns), seconds(facts->doubtful_kernel_ns)));
-    within_cpu(audit, "sampled in part",
-               fmax(seconds(facts->rested_ns), seconds(facts->tree_full_ns)));
+    within_cpu(audit, "sampled in part", seconds(facts->tree_full_ns));
 }
 
 /* A thread's record has the totals of its samples, but for those that never reached the file. */

@@ -16,7 +16,7 @@
 struct sums {
     double running, sampled, in_threads; /* CPU time outside pauses; what threads reported */
     double before_start, blocked, no_timer, signal_taken;
-    double doubtful, doubtful_kernel, rested, tree_full;
+    double doubtful, doubtful_kernel, tree_full;
     const struct gmonfmt_facts *most_doubtful;
 };
 
@@ -45,7 +45,6 @@ static struct sums add_up(const struct profile *profile, const bool *chosen)
         sums.no_timer += (double)facts->no_timer_ns;
         sums.doubtful += (double)facts->doubtful_ns;
         sums.doubtful_kernel += (double)facts->doubtful_kernel_ns;
-        sums.rested += (double)facts->rested_ns;
         sums.tree_full += (double)facts->tree_full_ns;
         if (process->record.flags & GMONFMT_PROCESS_SIGNAL_TAKEN)
             sums.signal_taken += running - (double)process->sampled_ns;

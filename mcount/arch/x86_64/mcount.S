@@ -242,7 +242,7 @@ call_c:
 /* The sampling signal's handler, behind the mark that other copies look for (see peer.h). */
     .balign PEER_ALIGNMENT
 1:  .quad   PEER_MAGIC
-    .quad   own_calls - 1b
+    .quad   own_table + PEER_CALLS - 1b
     .globl  cpu_signal_entry
 cpu_signal_entry:
     _CET_ENDBR

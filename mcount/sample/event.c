@@ -1,0 +1,124 @@
+/* Opens perf events, and finds the cause when the system refuses one. */
+#include "mcount/sample/event.h"
+
+#include "mcount/base/sys.h"
+#include "mcount/base/text.h"
+#include "mcount/sample/thread_clock.h"
+#include "mcount/state.h"
+
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#define HIGHEST_PARANOID_ALLOWED 2
+
+/* If a real-time signal cannot be queued, the kernel sends SIGIO, which is fatal. */
+#define FEWEST_PENDING_SIGNALS 8192
+
+static long open_event(pid_t tid, uint64_t period_ns)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = PERF_ATTR_SIZE_VER0,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = period_ns,
+                                    .disabled = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+
+    return SYS(perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static long try_event(void)
+{
+    return open_event(0, NS_PER_SECOND);
+}
+
+void event_prepare(bool early)
+{
+    if (state.kept.sandbox.inherited && !(early && sandbox_survives(try_event)))
+        state.kept.refusal.reason = GMONFMT_REFUSAL_SECCOMP;
+}
+
+static uint32_t paranoid_level(void)
+{
+    char text[16];
+    const char *cursor = text;
+
+    sys_read_file("/proc/sys/kernel/perf_event_paranoid", text, sizeof text);
+    return (uint32_t)parse_digits(&cursor, 10);
+}
+
+/* All but a shortage is remembered, and not tried again. */
+static struct refusal explain(int error)
+{
+    struct refusal refusal = {GMONFMT_REFUSAL_ERROR, (uint32_t)error};
+
+    if (error == EMFILE || error == ENFILE || error == ENOMEM || error == ESRCH)
+        return refusal;
+
+    uint32_t level = error == EACCES ? paranoid_level() : 0;
+
+    if (level > HIGHEST_PARANOID_ALLOWED)
+        refusal = (struct refusal){GMONFMT_REFUSAL_PARANOID, level};
+    else if (state.kept.sandbox.inherited)
+        refusal.reason = GMONFMT_REFUSAL_SECCOMP;
+    return state.kept.refusal = refusal;
+}
+
+static bool queue_is_short(int signal)
+{
+    struct rlimit limit = {0};
+
+    return signal_queues(signal) && SYS(prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit) == 0 &&
+           limit.rlim_cur < FEWEST_PENDING_SIGNALS;
+}
+
+struct refusal event_start(struct event *event, pid_t tid, int signal, uint64_t period_ns,
+                           unsigned most)
+{
+    struct f_owner_ex owner = {F_OWNER_TID, tid};
+
+    if (state.kept.refusal.reason)
+        return state.kept.refusal;
+    if (sandbox_is_strict())
+        return (struct refusal){GMONFMT_REFUSAL_SECCOMP, 0};
+    if (queue_is_short(signal))
+        return (struct refusal){GMONFMT_REFUSAL_QUEUE, 0};
+
+    long fd = open_event(tid, period_ns);
+
+    if (fd < 0)
+        return explain((int)-fd);
+
+    long page = SYS(mmap, NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
+
+    if (page > 0) {
+        *event = (struct event){(void *)page, period_ns, 0, {(int)fd + 1, event->fds[0]}};
+        state.clocks.events++;
+        SYS(fcntl, fd, F_SETOWN_EX, &owner);
+        SYS(fcntl, fd, F_SETSIG, signal);
+        SYS(fcntl, fd, F_SETFL, O_ASYNC);
+        event->started_ns = sys_clock_ns(thread_clock(tid, THREAD_CLOCK_EXACT));
+        SYS(ioctl, fd, PERF_EVENT_IOC_REFRESH, most);
+    }
+    SYS(close, fd);
+    if (page == -EPERM || page == -EAGAIN)
+        return (struct refusal){GMONFMT_REFUSAL_MEMLOCK, 0};
+    return page > 0 ? (struct refusal){0}
+                    : (struct refusal){GMONFMT_REFUSAL_ERROR, (uint32_t)-page};
+}
+
+void event_stop(struct event *event)
+{
+    if (event->page) {
+        SYS(munmap, event->page, 1);
+        state.clocks.events--;
+    }
+    event->page = NULL;
+}
+
+bool event_sent(const struct event *event, const siginfo_t *info)
+{
+    return info->si_signo != SIGBUS && (info->si_code == POLL_IN || info->si_code == POLL_HUP) &&
+           (info->si_fd + 1 == event->fds[0] || info->si_fd + 1 == event->fds[1]);
+}

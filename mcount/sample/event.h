@@ -1,0 +1,42 @@
+/* The perf clock: an event that signals a thread after each period of its CPU time. It runs on a
+ * high-resolution timer, whatever the thread's rhythm. It leaves out the kernel, so it needs no
+ * privilege and never interrupts a system call. Call with the lock held. */
+#ifndef MCOUNT_SAMPLE_EVENT_H
+#define MCOUNT_SAMPLE_EVENT_H
+
+#include "gmonfmt/format.h"
+
+#include <signal.h>
+
+/* A real-time signal does; a standard one is dropped while another is pending. */
+static inline bool signal_queues(int number)
+{
+    return number > SIGSYS;
+}
+
+struct event {
+    void *page; /* the mapping that keeps it alive; no descriptor stays open */
+    uint64_t period_ns;
+    uint64_t started_ns; /* on the thread's CPU clock */
+    int fds[2]; /* plus 1: those that it and the one before had, which their signals name */
+};
+
+struct refusal {
+    enum gmonfmt_refusal reason;
+    uint32_t detail;
+};
+
+/* At start-up: finds out whether events can be tried without harm. `early` says that the program
+ * has not begun to run, so that it costs little to copy. */
+void event_prepare(bool early);
+
+/* The event stops by itself after `most` signals, so that they cannot pile up. */
+struct refusal event_start(struct event *event, pid_t tid, int signal, uint64_t period_ns,
+                           unsigned most);
+
+void event_stop(struct event *event);
+
+/* Needs no lock. */
+bool event_sent(const struct event *event, const siginfo_t *info);
+
+#endif

@@ -1,0 +1,61 @@
+/* Counts a thread's switches, and tests its phases against an even spread. */
+#include "mcount/sample/rhythm.h"
+
+#include "mcount/base/sys.h"
+#include "mcount/sample/sandbox.h"
+#include "mcount/sample/tick.h"
+
+#include <sys/resource.h>
+
+#define FEWEST_PHASES 16
+#define MOST_PHASES 256
+
+/* Chance alone passes this chi-square, with 7 degrees of freedom, once in ten thousand times. */
+#define CHI_SQUARE_LIMIT 30
+
+struct stretch rhythm_look(struct rhythm *rhythm, uint64_t now_ns)
+{
+    struct stretch before = rhythm->last, *now = &rhythm->last;
+    struct rusage usage;
+
+    now->cpu_ns = larger(now_ns, before.cpu_ns);
+    now->wall_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    if (!sandbox_is_strict() && SYS(getrusage, RUSAGE_THREAD, &usage) == 0) {
+        now->switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+        now->breaks = (uint64_t)usage.ru_nvcsw + rhythm->yields;
+    } else if (now->wall_ns - before.wall_ns > (now->cpu_ns - before.cpu_ns) * 9 / 8) {
+        now->breaks++; /* it was off the CPU, and we may not ask why */
+    }
+    rhythm->broke |= now->breaks != before.breaks;
+    return (struct stretch){now->cpu_ns - before.cpu_ns, now->wall_ns - before.wall_ns,
+                            now->switches - before.switches, now->breaks - before.breaks};
+}
+
+static uint64_t phase_count(const struct rhythm *rhythm)
+{
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < RHYTHM_PHASES; i++)
+        count += rhythm->phases[i];
+    return count;
+}
+
+/* Samples of one unbroken run are not independent, and such a run meets every phase anyway. */
+void rhythm_note_phase(struct rhythm *rhythm)
+{
+    if (rhythm->broke)
+        rhythm->phases[rhythm->last.wall_ns % tick_ns() * RHYTHM_PHASES / tick_ns()]++;
+    if (!rhythm->broke || phase_count(rhythm) > MOST_PHASES)
+        for (size_t i = 0; i < RHYTHM_PHASES; i++)
+            rhythm->phases[i] -= (rhythm->phases[i] + 15) / 16;
+    rhythm->broke = false;
+}
+
+bool rhythm_keeps_step(const struct rhythm *rhythm)
+{
+    uint64_t count = phase_count(rhythm), squares = 0;
+
+    for (size_t i = 0; i < RHYTHM_PHASES; i++)
+        squares += (uint64_t)rhythm->phases[i] * rhythm->phases[i];
+    return count >= FEWEST_PHASES && RHYTHM_PHASES * squares > (count + CHI_SQUARE_LIMIT) * count;
+}
