@@ -36,9 +36,13 @@ nothing_was_lost() {
     warned 'Read-only file system'
 }
 
-@test "a folder that does not exist costs one line" {
-    GMONX_OUT=missing/profile ends_with 0 "$SHORTAGE" nothing_scarce
-    warned missing/profile
+@test "a folder that does not exist is made, and one that cannot be costs one line" {
+    GMONX_OUT=missing/%e/profile runs "$SHORTAGE" nothing_scarce
+    report missing/shortage/profile
+    calls nothing_scarce 1
+    touch file
+    GMONX_OUT=file/profile ends_with 0 "$SHORTAGE" nothing_scarce
+    warned "$PWD/file/profile: Not a directory"
 }
 
 @test "a starting folder that has been removed costs one line" {
