@@ -48,7 +48,6 @@ static void take_off_process(struct profile_process *process, struct gmonfmt_pro
     TAKE_OFF(facts.no_timer_ns);
     TAKE_OFF(facts.doubtful_ns);
     TAKE_OFF(facts.doubtful_kernel_ns);
-    TAKE_OFF(facts.rested_ns);
     TAKE_OFF(facts.tree_full_ns);
 #undef TAKE_OFF
 }
