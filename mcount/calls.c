@@ -8,6 +8,7 @@
 #include "mcount/store/recording.h"
 #include "mcount/store/snapshot.h"
 #include "mcount/thread.h"
+#include "mcount/wait/waits.h"
 #include "mcount/wrap/actions.h"
 #include "mcount/wrap/signals.h"
 #include "mcount/wrap/threads.h"
@@ -62,6 +63,7 @@ static void reset(void)
 
     if (!enter(&guard, LOCK_AND_RECORDING))
         return;
+    waits_settle();
     if (guest.thread)
         sampler_skip(&guest.thread->sampler);
     recording_reset();
@@ -76,6 +78,7 @@ static int snapshot(const char *path)
         return EINVAL;
     if (!enter(&guard, LOCK_AND_RECORDING))
         return ENODATA;
+    waits_settle();
     if (guest.thread)
         sampler_settle(&guest.thread->sampler, false);
 

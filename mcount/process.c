@@ -17,6 +17,7 @@
 #include "mcount/store/name.h"
 #include "mcount/store/recording.h"
 #include "mcount/thread.h"
+#include "mcount/wait/waits.h"
 #include "mcount/wrap/signals.h"
 #include "mcount/wrap/threads.h"
 
@@ -188,6 +189,7 @@ void process_set_paused(bool paused)
 
     int error = paused ? 0 : silence_undo();
 
+    waits_settle();
     recording_set_paused(paused);
     set_stage(state.kept.stage);
     lock_release();
@@ -207,6 +209,7 @@ void process_finish(enum gmonfmt_ending ending)
         return;
     lock_acquire();
     if (state.kept.stage == STAGE_OPEN) {
+        waits_settle();
         if (guest.thread)
             sampler_settle(&guest.thread->sampler, false);
         if (actions_was_replaced(signals_number()))
@@ -222,6 +225,7 @@ void process_prepare_exec(void)
     if (!process_is_ours() || state.kept.stage != STAGE_OPEN || !process_record())
         return;
     lock_acquire();
+    waits_settle();
     if (guest.thread)
         sampler_settle(&guest.thread->sampler, false);
     recording_mark(GMONFMT_ENDING_EXEC);

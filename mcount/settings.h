@@ -11,6 +11,7 @@ struct settings {
     int signal;  /* 0: the runtime chooses */
     uint32_t hz; /* 0: the default */
     bool stacks;
+    bool waits;
     bool rewrite;   /* silence calls of the hook during a pause */
     int32_t rank;   /* -1 outside MPI and Slurm */
     uint32_t ranks; /* 0 if the launcher does not say */

@@ -25,6 +25,7 @@
 #include "mcount/store/recording.h"
 #include "mcount/thread.h"
 #include "mcount/unwind/walkers.h"
+#include "mcount/wait/watcher.h"
 #include "mcount/wrap/actions.h"
 #include "mcount/wrap/signals.h"
 #include "mcount/wrap/threads.h"
@@ -60,6 +61,9 @@ struct process_state {
     struct walkers walkers;
     struct map samples; /* to their records */
 
+    /* wait/ */
+    struct watcher watcher;
+
     /* What a forked child inherits. */
     struct {
         uint64_t run;
@@ -77,6 +81,8 @@ struct process_state {
         struct finalizers finalizers;
         struct segments segments;
         struct silenced silenced;
+        struct watcher_memory *watcher_memory;
+        struct task_status task_status; /* working space */
     } kept;
 };
 

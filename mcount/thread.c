@@ -3,6 +3,7 @@
 
 #include "mcount/base/lock.h"
 #include "mcount/state.h"
+#include "mcount/wait/waits.h"
 
 /* Enough, for each thread created, to keep the dead from piling up behind the living. */
 #define CHECKS_PER_RESERVATION 4
@@ -105,7 +106,9 @@ void thread_attach(struct thread *thread, struct guard *guard)
         (*first)->previous_living = thread;
     *first = thread;
     sampler_start(&thread->sampler, thread->tid, thread->signal, !thread->launch.routine);
+    waits_attach(thread);
     lock_release();
+    waits_start();
 }
 
 void thread_detach(struct thread *thread)
@@ -114,6 +117,7 @@ void thread_detach(struct thread *thread)
         return;
     clock_stop(&thread->sampler.clock);
     signals_detach(thread);
+    waits_detach(thread);
     thread->living = false;
     *(thread->previous_living ? &thread->previous_living->next_living
                               : &state.threads.first_living) = thread->next_living;

@@ -6,6 +6,8 @@
 #include "mcount/count/arcs.h"
 #include "mcount/guard.h"
 #include "mcount/sample/sampler.h"
+#include "mcount/wait/look.h"
+#include "mcount/wait/tally.h"
 
 struct thread_pool {
     struct pool memory;
@@ -33,6 +35,8 @@ struct thread {
     struct launch launch;
     struct arc_counters counters;
     struct sampler sampler;
+    struct tally tally;
+    struct lookout lookout;
 };
 
 /* State for a thread that is about to attach, with `launch` zeroed; NULL if there is no memory. */

@@ -35,6 +35,17 @@ bool cpu_returns_from_signal(const uint8_t *code);
 /* Whether the CPU_LONGEST_CALL bytes before `code` end in what may be a call. */
 bool cpu_follows_call(const uint8_t *code);
 
+/* The function that the call before `return_address` leads to; 0 if its code does not say. */
+struct frame;
+uintptr_t cpu_callee(struct frame *frame, uintptr_t return_address);
+
+/* For a function with a frame pointer, the least that lies between the stack pointer and the
+ * registers that it has saved. */
+uintptr_t cpu_variables_size(struct frame *frame, uintptr_t function);
+
+/* Whether that function may have aligned its stack or used alloca on its way to the frame's pc. */
+bool cpu_frame_grows(struct frame *frame, uintptr_t function);
+
 /* Some of libc's assembly saves registers and has an unwind entry that says nothing of it. For an
  * entry without instructions, this amends the rules at `address` from the function's code. */
 struct frame_rules;

@@ -38,20 +38,24 @@ static uint32_t shared_record(const struct gmonfmt_thread *thread)
     return number ? (uint32_t)*number : 0;
 }
 
-void ledger_book(struct account *account, uint64_t now_ns, uint64_t wall_ns)
+/* Two threads may book one account, and the later with the earlier readings. */
+void ledger_book_other(struct account *account, pid_t tid, const char *name, uint64_t now_ns,
+                       uint64_t wall_ns)
 {
+    now_ns = larger(now_ns, account->booked_ns);
+    wall_ns = larger(wall_ns, account->booked_at_ns);
+
     struct gmonfmt_thread thread = {
         .threads = 1, .process = 1, .began_ns = recording_elapsed_ns(account->booked_at_ns)};
-    uint64_t lived_ns =
-        recording_elapsed_ns(larger(wall_ns, account->booked_at_ns)) - thread.began_ns;
-    uint64_t used_ns = now_ns - smaller(account->booked_ns, now_ns);
+    uint64_t lived_ns = recording_elapsed_ns(wall_ns) - thread.began_ns;
+    uint64_t used_ns = now_ns - account->booked_ns;
     uint32_t number = account->number;
 
-    SYS(prctl, PR_GET_NAME, thread.name);
+    memcpy(thread.name, name, sizeof thread.name);
     if (account->record && account->record->tid) {
         memcpy(account->record->name, thread.name, sizeof thread.name);
     } else if (state.ledger.count < THREADS_LISTED) {
-        thread.tid = (uint32_t)SYS(gettid);
+        thread.tid = (uint32_t)(tid ? tid : SYS(gettid));
         number = add_record(&thread);
     } else if ((number = shared_record(&thread)) && number != account->number) {
         state.ledger.records[number]->threads++;
@@ -62,4 +66,12 @@ void ledger_book(struct account *account, uint64_t now_ns, uint64_t wall_ns)
         account->record->lifetime_ns += lived_ns;
     }
     recording_add_time(used_ns, wall_ns);
+}
+
+void ledger_book(struct account *account, uint64_t now_ns, uint64_t wall_ns)
+{
+    char name[sizeof account->record->name] = "";
+
+    SYS(prctl, PR_GET_NAME, name);
+    ledger_book_other(account, 0, name, now_ns, wall_ns);
 }

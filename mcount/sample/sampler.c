@@ -94,6 +94,8 @@ static void record_stack(struct sampler *sampler, const ucontext_t *context, str
 
     uint32_t node = in_runtime(pc) ? tree_overhead() : tree_add_stack(stack, ns);
 
+    if (!in_runtime(pc))
+        sampler->latest_node = node;
     segments_credit(pc, ns);
     for (size_t i = 0; i < CPU_MEASURES; i++)
         if (weights.ns[i])

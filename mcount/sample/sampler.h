@@ -12,7 +12,8 @@ struct sampler {
     struct scale scale;
     struct budget budget;
     struct account account;
-    uint64_t own_ns; /* spent in sampler_take, and not yet recorded */
+    uint32_t latest_node; /* of its last sample */
+    uint64_t own_ns;      /* spent in sampler_take, and not yet recorded */
 };
 
 /* With the lock held. `found_running` leaves out the time that the thread has used so far. */

@@ -116,6 +116,18 @@ uint32_t tree_add_stack(struct stack *stack, uint64_t ns)
     return node ? node : intern(GMONFMT_PARENT_CUT, place(&stack->frames[0]), true);
 }
 
+/* A plugin may be gone by now. */
+uint32_t tree_unseen(uintptr_t routine)
+{
+    const struct mapping *image = permanent_find(routine);
+    struct location unseen = {0, catalog_image(GMONFMT_IMAGE_SEGMENT, "[wait not seen]", NULL)};
+    uint32_t outer = image && settings.stacks
+                         ? intern(GMONFMT_PARENT_CUT, mapping_location(image, routine), true)
+                         : 0;
+
+    return intern(outer ? outer : GMONFMT_PARENT_CUT, unseen, true);
+}
+
 uint32_t tree_overhead(void)
 {
     return intern(GMONFMT_PARENT_NONE, registry_place((uintptr_t)runtime_code_start, NULL), true);

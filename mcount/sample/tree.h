@@ -18,6 +18,10 @@ struct tree {
  * which the profile owns up to if the stack has to be shortened. */
 uint32_t tree_add_stack(struct stack *stack, uint64_t ns);
 
+/* The node for waits whose stack was not seen, in a thread that began at `routine`, which may be
+ * 0. */
+uint32_t tree_unseen(uintptr_t routine);
+
 /* The node for time spent in the runtime. */
 uint32_t tree_overhead(void);
 

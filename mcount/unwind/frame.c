@@ -8,11 +8,17 @@ const void *frame_own_page(uintptr_t page)
     return sys_readable(page, 1) ? (const void *)page : NULL;
 }
 
+void frame_begin_reading(struct frame *frame)
+{
+    frame->page = 0;
+    frame->page_bytes = NULL;
+}
+
 void frame_begin(struct frame *frame, page_reader *read_page)
 {
+    frame_begin_reading(frame);
     frame->read_page = read_page;
-    frame->page = frame->chained_sp = 0;
-    frame->page_bytes = NULL;
+    frame->chained_sp = 0;
     frame->interrupted = true;
 }
 

@@ -30,6 +30,10 @@ struct frame {
 page_reader frame_own_page;
 
 void frame_begin(struct frame *frame, page_reader *read_page);
+
+/* After a copy of the frame has read pages, the last one of its own may be gone. */
+void frame_begin_reading(struct frame *frame);
+
 void frame_enter_context(struct frame *frame, const ucontext_t *context);
 
 /* The same for a context that a signal left at this address. */

@@ -8,8 +8,9 @@
 #include "mcount/image/permanent.h"
 #include "mcount/image/plugins.h"
 
-void sites_begin_walk(struct sites *sites)
+void sites_begin_walk(struct sites *sites, enum plugin_access access)
 {
+    sites->access = access;
     sites->plugin_count = 0;
 }
 
@@ -17,14 +18,18 @@ static const struct sighted_plugin *plugin_at(struct sites *sites, uintptr_t add
 {
     size_t known = smaller(sites->plugin_count, WALK_PLUGINS), i = 0;
 
+    if (sites->access == PLUGINS_UNSAFE)
+        return NULL;
     while (i < known && !range_holds(sites->plugins[i].mapping.range, address))
         i++;
     if (i == known) {
         i = sites->plugin_count++ % WALK_PLUGINS;
-        lock_acquire();
+        if (sites->access == PLUGINS_LOCK)
+            lock_acquire();
         sites->plugins[i].found = plugins_find(address, LOOKUP_SAMPLE, &sites->plugins[i].mapping);
         sites->plugins[i].news = (uint32_t)news_count(TRUST_NONE);
-        lock_release();
+        if (sites->access == PLUGINS_LOCK)
+            lock_release();
     }
     return sites->plugins[i].found ? &sites->plugins[i] : NULL;
 }

@@ -1,5 +1,5 @@
 /* What a walk needs to know about each code address, remembered from walk to walk. Fit for a
- * signal handler. Call without the lock, and with the recording open. */
+ * signal handler. Call with the recording open. */
 #ifndef MCOUNT_UNWIND_SITES_H
 #define MCOUNT_UNWIND_SITES_H
 
@@ -28,8 +28,16 @@ struct site {
     struct plain_step step;
 };
 
-/* Zeroed to begin with; its fields are private but for `full`. */
+/* What may be done to look up a plugin. */
+enum plugin_access {
+    PLUGINS_LOCK,   /* take the lock */
+    PLUGINS_LOCKED, /* the caller holds it */
+    PLUGINS_UNSAFE, /* nothing: one may be unloaded at any moment */
+};
+
+/* Zeroed to begin with; its fields are private but for the first two. */
 struct sites {
+    enum plugin_access access;
     struct full_step full;
     size_t plugin_count;
     struct sighted_plugin {
@@ -42,10 +50,28 @@ struct sites {
 };
 
 /* A plugin is looked up anew in each walk, as another may have taken its place. */
-void sites_begin_walk(struct sites *sites);
+void sites_begin_walk(struct sites *sites, enum plugin_access access);
 
 /* The site of the frame, which is good until the next call. If it is SITE_INVOLVED, `full` holds
  * its step. */
 const struct site *sites_find(struct sites *sites, struct frame *frame);
+
+/* Where its function starts; 0 if it has no rules. */
+static inline uintptr_t site_function(const struct site *site)
+{
+    return site->kind == SITE_PLAIN || site->kind == SITE_INVOLVED
+               ? site->address - site->into_function
+               : 0;
+}
+
+/* Steps out of the site that was found last. */
+static inline enum outcome sites_step(struct sites *sites, const struct site *site,
+                                      struct frame *frame)
+{
+    if (site->kind == SITE_PLAIN)
+        return step_plainly(frame, &site->step);
+    return site->kind == SITE_INVOLVED ? step_fully(frame, &sites->full)
+                                       : step_without_rules(frame);
+}
 
 #endif

@@ -20,7 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define USAGE "gprofx record [-o FOLDER] -- COMMAND [ARGUMENT...]"
+#define USAGE "gprofx record [-o FOLDER] [--waits] -- COMMAND [ARGUMENT...]"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-"
 
 struct recording {
@@ -37,14 +37,20 @@ struct recording {
 
 static bool parse(struct recording *recording, char **words)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"waits", no_argument, NULL, 'w'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     int count = countargv(words), option;
 
     optind = 0;
     while ((option = getopt_long(count, words, "+:o:h", options, NULL)) != -1) {
         if (option == 'h')
             return recording->help = true;
+        if (option == 'w') {
+            setenv("GMONX_WAITS", "1", true);
+            continue;
+        }
         if (option == '?' && optopt && strncmp(words[optind - 1], "--", 2) != 0)
             return fail(recording->diagnostics, "record: unknown option '-%c'; usage: " USAGE,
                         optopt);
@@ -263,7 +269,8 @@ int record_run(const char *self, char **arguments, struct diagnostics *diagnosti
     if (recording.help) {
         puts("Usage: " USAGE "\n"
              "Runs COMMAND under libgmonx, and keeps a profile of each of its processes.\n\n"
-             "  -o, --output=FOLDER  where to keep them (default: a new gprofx.N)");
+             "  -o, --output=FOLDER  where to keep them (default: a new gprofx.N)\n"
+             "      --waits          also record where threads wait");
         status = 0;
     } else if (parsed && prepare(&recording)) {
         status = record(&recording, self);

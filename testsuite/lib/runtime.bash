@@ -13,6 +13,9 @@ export FIXTURES ARCHIVE AUDIT_HOOK
 # The tests may themselves be run by a profiler or in a cluster job.
 unset "${!GMON_@}" "${!GMONX_@}" "${!SLURM_@}" "${!OMPI_@}" "${!PMI@}"
 
+# WITH_WAITS=1 runs any file of tests with waits recorded.
+[[ -z ${WITH_WAITS:-} ]] || export GMONX_WAITS=1
+
 # compile OUTPUT ARGUMENT...: tail calls are off, since -pg cannot see their true caller.
 compile() {
     local compiler

@@ -46,6 +46,12 @@ uint32_t catalog_image(enum gmonfmt_image_kind kind, const char *path, const str
     return GAP_IMAGE;
 }
 
+const struct mapping *permanent_find(uintptr_t address)
+{
+    (void)address;
+    return NULL;
+}
+
 struct gmonfmt_process *recording_process(void)
 {
     return &process;

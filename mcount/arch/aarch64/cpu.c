@@ -64,6 +64,28 @@ bool cpu_follows_call(const uint8_t *code)
     return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
 }
 
+/* Every function that makes a call saves x29 here, so its value seldom has to be searched for. */
+uintptr_t cpu_callee(struct frame *frame, uintptr_t return_address)
+{
+    (void)frame;
+    (void)return_address;
+    return 0;
+}
+
+uintptr_t cpu_variables_size(struct frame *frame, uintptr_t function)
+{
+    (void)frame;
+    (void)function;
+    return 0;
+}
+
+bool cpu_frame_grows(struct frame *frame, uintptr_t function)
+{
+    (void)frame;
+    (void)function;
+    return true;
+}
+
 /* No such function is known here. */
 void cpu_amend_rules(const struct range *function, uintptr_t address, struct frame_rules *rules)
 {

@@ -23,6 +23,7 @@
 
 #define CPU_CALL_PUSHES 8
 #define CPU_LONGEST_CALL 7
+#define CPU_SYSCALL_SIZE 2
 
 /* Where the context lies above the stack pointer as a handler returns, and the pc within it. */
 #define CPU_SIGNAL_CONTEXT 0

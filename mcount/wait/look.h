@@ -1,0 +1,37 @@
+/* The watcher's look at one thread. Call from the watcher, with the lock held and the recording
+ * open. */
+#ifndef MCOUNT_WAIT_LOOK_H
+#define MCOUNT_WAIT_LOOK_H
+
+#include "mcount/base/sys.h"
+
+#include <sys/types.h>
+
+#define COPIED_PAGES 8
+
+/* What the watcher keeps of each thread. It outlasts the thread, so that the descriptor can be
+ * closed when another has the same state. */
+struct lookout {
+    pid_t watcher, tid; /* in whose table `fd` is, and whose file; 0 if there is none */
+    int fd;
+    uintptr_t sp, pc;     /* where it was last seen blocked */
+    unsigned second_look; /* in how many looks its stack is walked again, if it has not run */
+};
+
+/* The memory that one walk has read. */
+struct copies {
+    size_t count;
+    uintptr_t pages[COPIED_PAGES];
+    _Alignas(uintptr_t) char bytes[COPIED_PAGES][SMALLEST_PAGE];
+};
+
+struct thread;
+
+/* Opens the thread's file, which cannot be done once the process has changed its user. */
+void look_prepare(struct thread *thread);
+
+/* Adds a glimpse to its tally. This may let go of the lock for a while; false if the thread has
+ * ended meanwhile. */
+bool look_at(struct thread *thread);
+
+#endif

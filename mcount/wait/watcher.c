@@ -1,0 +1,285 @@
+/* The watcher's life: its start, what other threads ask of it, and its end. */
+#include "mcount/wait/watcher.h"
+
+#include "mcount/base/lock.h"
+#include "mcount/base/text.h"
+#include "mcount/base/warn.h"
+#include "mcount/count/table.h"
+#include "mcount/state.h"
+#include "mcount/unwind/walk.h"
+#include "mcount/wait/rights.h"
+#include "mcount/wait/rounds.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#define CALL_CLOSE_RANGE 436
+
+/* Room beyond the last thread-local variable that we know of, for those of libc's that we do not.
+ */
+#define SPARE_STORAGE ((size_t)8 << 10)
+
+enum request {
+    DONE,
+    BEGIN,
+    CATCH_UP,
+    STOP
+};
+
+/* Unlike clone, sanitizers leave this name alone. */
+extern __typeof__(clone) plain_clone __asm__("__clone");
+
+/* It is as if always inside a guard, whose mask blocks everything. */
+static const struct guard watcher_guard = {.mask = UINT64_MAX};
+
+/* The kernel's wake-up for a thread's end is not a private one. */
+static void await_change(int *word, int value, uint64_t ns)
+{
+    struct timespec limit = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+
+    SYS(futex, word, FUTEX_WAIT, value, &limit);
+}
+
+static void announce(int *word, int value)
+{
+    __atomic_store_n(word, value, __ATOMIC_RELEASE);
+    SYS(futex, word, FUTEX_WAKE, INT_MAX);
+}
+
+static int load(const int *word)
+{
+    return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+}
+
+int watcher_folder(void)
+{
+    return guest.guard == &watcher_guard ? state.watcher.folder : AT_FDCWD;
+}
+
+void watcher_complain(const char *subject, int error, const char *consequence)
+{
+    if (state.watcher.subject)
+        return;
+    state.watcher.subject = subject;
+    state.watcher.error = error;
+    state.watcher.consequence = consequence;
+}
+
+/* Its table begins as a copy of the program's, which would keep pipes open and files locked.
+ * The first three numbers stay taken, so that nothing mistakes a file for standard error. */
+static int own_descriptors(void)
+{
+    struct task_status *status = &state.kept.task_status;
+    pid_t tid = (pid_t)SYS(gettid);
+
+    if (cpu_syscall(CALL_CLOSE_RANGE, 0, UINT_MAX, 0, 0, 0, 0) != 0) {
+        SYS(close, 0);
+        task_read_status(AT_FDCWD, tid, status);
+
+        const char *size = task_field(status, "\nFDSize:\t");
+
+        for (uint64_t fd = parse_digits(&size, 10); fd > 0; fd--)
+            SYS(close, fd);
+    }
+
+    int folder = sys_open(TASKS, O_RDONLY | O_DIRECTORY);
+
+    if (folder < 0)
+        return -folder;
+    SYS(dup, folder);
+    SYS(dup, folder);
+    state.watcher.folder = folder;
+
+    /* A /proc of another namespace has other numbers for the threads. */
+    return task_read_status(folder, tid, status) ? 0 : ESRCH;
+}
+
+static bool begin(void)
+{
+    lock_acquire();
+
+    int error = own_descriptors();
+
+    if (error)
+        watcher_complain(TASKS, error, "waits have no stack");
+    lock_release();
+    SYS(prctl, PR_SET_NAME, "libgmonx");
+
+    /* With slack, its timer would fire together with the program's, and see only their ends. */
+    SYS(prctl, PR_SET_TIMERSLACK, 1);
+    state.watcher.account = (struct account){.booked_at_ns = sys_clock_ns(CLOCK_MONOTONIC)};
+    return !error;
+}
+
+static bool catch_up(void)
+{
+    lock_acquire();
+    for (struct thread *thread = state.threads.first_living; thread; thread = thread->next_living)
+        if (thread->lookout.tid != thread->tid || thread->lookout.watcher != state.watcher.tid)
+            look_prepare(thread);
+
+    bool followed = rights_follow(state.watcher.asked_by);
+
+    lock_release();
+    return followed;
+}
+
+static int watch(void *unused)
+{
+    struct rounds rounds;
+    bool going_on = begin();
+
+    (void)unused;
+    rounds_begin(&rounds);
+    while (going_on) {
+        int request = load(&state.watcher.request);
+        uint64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC);
+
+        if (request) {
+            going_on = request != STOP && catch_up();
+            if (going_on)
+                announce(&state.watcher.request, DONE);
+        } else if (now_ns < rounds.due_ns) {
+            await_change(&state.watcher.request, DONE, rounds.due_ns - now_ns);
+        } else {
+            going_on = rounds_take(&rounds, now_ns);
+        }
+    }
+    rounds_end();
+    announce(&state.watcher.request, DONE);
+    return rounds.exit_status;
+}
+
+static size_t distance_to(const void *variable)
+{
+    uintptr_t pointer = cpu_thread_pointer(), address = (uintptr_t)variable;
+
+    return larger(pointer, address) - smaller(pointer, address);
+}
+
+/* Its thread-local storage is zeros, but for what our hooks read: the runtime may call a function,
+ * such as memcpy, that the program defines and built with -pg. Returns its thread pointer. */
+static char *prepare_memory(void)
+{
+    size_t reach = (larger(distance_to(&guest), distance_to(&errno)) + SPARE_STORAGE) & -(size_t)64;
+    struct watcher_memory **memory = &state.kept.watcher_memory;
+
+    if (!*memory)
+        *memory = sys_allocate(sizeof **memory + 2 * reach);
+    if (!state.watcher.stack)
+        state.watcher.stack = walk_reserve();
+    if (!*memory || !state.watcher.stack)
+        return NULL;
+
+    char *pointer = (char *)(*memory + 1) + reach;
+    char **control_block = (char **)pointer;
+
+    control_block[0] = control_block[2] = pointer;
+    *(struct guest *)(pointer + ((uintptr_t)&guest - cpu_thread_pointer())) =
+        (struct guest){.table = no_arcs, .empty_table = no_arcs, .guard = &watcher_guard};
+    return pointer;
+}
+
+static void await_answer(void)
+{
+    for (int request; (request = load(&state.watcher.request)) && load(&state.watcher.tid);)
+        await_change(&state.watcher.request, request, NS_PER_SECOND / 100);
+}
+
+static void ask(enum request request)
+{
+    state.watcher.asked_by = (pid_t)SYS(gettid);
+    announce(&state.watcher.request, request);
+}
+
+/* Valgrind ends a program that makes a thread with a table of descriptors to itself. */
+static int create_thread(void)
+{
+    uint64_t mask, all = UINT64_MAX;
+    char *thread_pointer = prepare_memory();
+
+    if (cpu_under_valgrind() || !thread_pointer)
+        return thread_pointer ? ENOSYS : ENOMEM;
+    ask(BEGIN);
+    SYS(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+
+    int tid = plain_clone(watch, state.kept.watcher_memory->stack + WATCHER_STACK,
+                          CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
+                              CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
+                          NULL, &state.watcher.tid, thread_pointer, &state.watcher.tid);
+
+    SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    return tid < 0 ? errno : 0;
+}
+
+static void launch(void)
+{
+    int error = create_thread();
+
+    await_answer();
+    if (!error)
+        return;
+    lock_acquire();
+    warn_failure("cannot start the thread that watches waits", error, "they have no stack");
+    lock_release();
+}
+
+/* One thread at a time deals with the watcher. */
+static void take_turn(void)
+{
+    while (__atomic_exchange_n(&state.watcher.busy, 1, __ATOMIC_ACQUIRE))
+        await_change(&state.watcher.busy, 1, NS_PER_SECOND);
+}
+
+static void end_turn(void)
+{
+    announce(&state.watcher.busy, 0);
+}
+
+void watcher_start(void)
+{
+    if (__atomic_exchange_n(&state.watcher.tried, true, __ATOMIC_RELAXED))
+        return;
+    take_turn();
+    launch();
+    end_turn();
+}
+
+void watcher_catch_up(void)
+{
+    take_turn();
+    ask(CATCH_UP);
+    await_answer();
+    end_turn();
+}
+
+void watcher_step_aside(void)
+{
+    take_turn();
+
+    pid_t tid = load(&state.watcher.tid);
+
+    state.watcher.absences++;
+    ask(STOP);
+    while (tid && load(&state.watcher.tid))
+        await_change(&state.watcher.tid, tid, NS_PER_SECOND);
+
+    /* It counts as a thread for a little longer, until the kernel has taken it off its lists under
+     * a lock that getpriority takes too. */
+    while (tid && SYS(tgkill, state.pid, tid, 0) == 0)
+        await_change(&state.watcher.busy, 1, NS_PER_SECOND / 10000);
+    SYS(getpriority, PRIO_PGRP, 0);
+    end_turn();
+}
+
+void watcher_come_back(void)
+{
+    take_turn();
+    if (--state.watcher.absences == 0)
+        launch();
+    end_turn();
+}
