@@ -49,7 +49,7 @@ arcs_in() {
 has_arcs_of_gprof() {
     arcs_in expected.txt >expected.arcs
     arcs_in actual.txt >actual.arcs
-    [[ -s expected.arcs && -z $(comm -3 expected.arcs actual.arcs | grep -vP '^\t.* 0$') ]]
+    [[ -s expected.arcs ]] && ! grep -qvP '^\t.* 0$' < <(comm -3 expected.arcs actual.arcs)
 }
 
 # each_same_as_gprof OPERAND...: the same, for each line of options on standard input.

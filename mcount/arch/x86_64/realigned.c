@@ -76,6 +76,6 @@ long cpu_saved_r10(const uint8_t *return_address)
 
     for (; code && !offset && code + LENGTH(STORE_R10) < return_address; code++)
         if (STARTS(code, STORE_R10))
-            offset = (int8_t)code[LENGTH(STORE_R10)];
+            offset = code[LENGTH(STORE_R10)] - 256L; /* a negative byte */
     return offset;
 }

@@ -178,8 +178,8 @@ drop_landing_pad() {
         holds '.sampled_seconds as $all | fn("caller").total_seconds > 0.97 * $all'
         strip -o stripped app
         for file in app stripped; do
-            "$BUILD/tools/image_query" symbols $file >symbols
-            equal "$(grep -c -e nothing -e 'plt.*got' symbols) $(grep -c ' P nothing@plt$' symbols)" "1 1"
+            "$BUILD/tools/image_query" symbols $file >listed
+            equal "$(grep -c -e nothing -e 'plt.*got' listed) $(grep -c ' P nothing@plt$' listed)" "1 1"
         done
     done
     contains "$(objdump -d -j .plt app | grep -A1 '<nothing[$@]plt>:')" "41 bb"

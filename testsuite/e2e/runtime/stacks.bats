@@ -38,7 +38,8 @@ CUT_SHARE='([.stacks[] | select(.truncated).total_seconds] | add // 0) / .sample
 }
 
 @test "frame pointers serve where there are no unwind tables" {
-    program app "$STACKS/awkward.c" -fno-asynchronous-unwind-tables -fno-unwind-tables
+    program app "$STACKS/awkward.c" -fno-asynchronous-unwind-tables -fno-unwind-tables \
+        -fno-omit-frame-pointer
     profile ./app deep 10
     holds 'fn("main").total_seconds | near(0.2; 0.2)'
 }
