@@ -2,11 +2,10 @@
 #include "mcount/image/notice.h"
 
 #include "mcount/base/sys.h"
+#include "mcount/image/patch.h"
 #include "mcount/state.h"
 
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 
 void notice_start(finalizer *wrapper, finalizer *const *relays)
 {
@@ -55,17 +54,10 @@ static finalizer **find_slot(const struct loaded_elf *elf, int table_tag, int si
 
 static bool redirect(const struct loaded_elf *elf, finalizer **slot, finalizer *relay)
 {
-    const ElfW(Phdr) *relro = elf_segment(elf, PT_GNU_RELRO);
-    uintptr_t page = (uintptr_t)slot & -getauxval(AT_PAGESZ);
-    bool sealed = !sys_writable(slot);
+    struct patch patch = {.elf = elf};
 
-    if (sealed && (!relro || (uintptr_t)slot - (elf->bias + relro->p_vaddr) >= relro->p_memsz ||
-                   SYS(mprotect, page, 1, PROT_READ | PROT_WRITE) != 0))
-        return false;
-    __atomic_store_n(slot, relay, __ATOMIC_SEQ_CST);
-    if (sealed)
-        SYS(mprotect, page, 1, PROT_READ);
-    return true;
+    patch_write(&patch, (uintptr_t)slot, (uintptr_t)relay, sizeof relay);
+    return patch_end(&patch) == 0;
 }
 
 enum notice notice_arrange(const struct loaded_elf *elf)

@@ -22,6 +22,7 @@
 #define CPU_CALL_PUSHES 0
 #define CPU_LONGEST_CALL 4
 #define CPU_SYSCALL_SIZE 4
+#define CPU_BRANCH_REACH ((uintptr_t)1 << 27)
 
 #define CPU_SIGNAL_CONTEXT sizeof(siginfo_t)
 #define CPU_CONTEXT_PC offsetof(ucontext_t, uc_mcontext.pc)

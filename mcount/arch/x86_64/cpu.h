@@ -24,6 +24,7 @@
 #define CPU_CALL_PUSHES 8
 #define CPU_LONGEST_CALL 7
 #define CPU_SYSCALL_SIZE 2
+#define CPU_BRANCH_REACH ((uintptr_t)1 << 31) /* of a direct call or jump, either way */
 
 /* Where the context lies above the stack pointer as a handler returns, and the pc within it. */
 #define CPU_SIGNAL_CONTEXT 0

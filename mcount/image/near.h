@@ -1,0 +1,13 @@
+/* Memory that an image's own instructions can reach. Fit for a signal handler. */
+#ifndef MCOUNT_IMAGE_NEAR_H
+#define MCOUNT_IMAGE_NEAR_H
+
+#include "mcount/image/mapping.h"
+
+#include <stddef.h>
+
+/* Zeroed, writable pages, all of which a direct branch reaches from anywhere in `code`; NULL if
+ * there is no room. They are never placed where the heap would grow. */
+void *near_allocate(struct range code, size_t size);
+
+#endif
