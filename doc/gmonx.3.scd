@@ -97,6 +97,11 @@ program ignores them all.
 *GMONX_STACKS*
 	0 records samples without their stacks.
 
+*GMONX_WAITS*
+	1 also records the time that each thread spends blocked or waiting for a
+	CPU, with its stack and its kind, for *gprofx --measure=wait*. It adds a
+	thread to the process, which reads _/proc/self/task_ and interrupts nothing.
+
 *GMONX_REWRITE*
 	1 makes a pause cheaper, on x86-64: up to 4,096 calls of *mcount* in the
 	executable and in the libraries that it names become no-ops until the pause
