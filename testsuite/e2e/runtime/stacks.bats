@@ -71,11 +71,17 @@ CUT_SHARE='([.stacks[] | select(.truncated).total_seconds] | add // 0) / .sample
     holds "$CUT_SHARE > 0.5"
 }
 
+# At the sampler's bounded cost, a million frames would take many seconds.
+# bats test_tags=host_libc
 @test "a full tree of stacks keeps totals and self times right" {
-    GMONX_HZ=2000 runs "$AWKWARD" full_tree
-
-    # Without the million rows of the tree, which jq is slow to read.
-    gprofx --format=json gmon.out | sed '/"truncated":.*},$/d' >report.json
+    mkdir -p small/obj
+    cp -a "$BUILD/obj/shared" small/obj
+    rm small/obj/shared/mcount/sample/tree.o
+    make -s -C "$ROOT" BUILD="$PWD/small" CPPFLAGS="-include $STACKS/small_tree.h" \
+        "$PWD/small/lib/libgmonx.so.1"
+    LD_LIBRARY_PATH=small/lib runs "$AWKWARD" full_tree
+    report "$AWKWARD" gmon.out
+    holds '.stacks | length < 13000'
     holds 'fn("main").total_seconds / (.sampled_seconds - .overhead_seconds) > 0.98'
     holds 'fn("later_phase").total_seconds | near(0.2; 0.2)'
     takes later_work 0.2

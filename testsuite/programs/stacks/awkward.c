@@ -1,9 +1,7 @@
 /* Stacks that are hard to walk, each with 0.2 s of work on top. */
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "gmonfmt/format.h"
 #include "testsuite/programs/scenarios.h"
 
 static BURNER(work);
@@ -65,18 +63,10 @@ SCENARIO(tangled)
     climb(atol(arguments[0]), atol(arguments[0]));
 }
 
-static uint64_t live_profile_size(void)
-{
-    struct gmonfmt_header header;
-    int fd = open("gmon.out", O_RDONLY);
-    CHECK(read(fd, &header, sizeof header) == sizeof header && close(fd) == 0);
-    return header.size;
-}
-
 /* Each sample adds nearly 1,000 frames to the tree. */
 static COUNTED void ever_new_stacks(void)
 {
-    FOR_CPU_SECONDS (0.3)
+    FOR_CPU_SECONDS (0.6)
         branch(500);
 }
 
@@ -89,8 +79,6 @@ static COUNTED void later_phase(void)
 
 SCENARIO(full_tree)
 {
-    while (live_profile_size() < 1000000 * sizeof(struct gmonfmt_node))
-        ever_new_stacks();
     ever_new_stacks();
     later_phase();
 }
