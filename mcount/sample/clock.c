@@ -24,8 +24,9 @@
 /* Each event locks a page. Threads past this many get one only once a tick finds them running. */
 #define MOST_IDLE_EVENTS 64
 
-/* A thread's start pays for an event about as much as for this many deliveries. */
-#define DELIVERIES_PER_START 3
+/* An event costs a thread's start and end about two deliveries, and no more than 70 µs. */
+#define DELIVERIES_PER_START 2
+#define DEAREST_START_NS 70000
 #define THREADS_BEFORE_JUDGING 16
 
 /* The switches of a thread are judged after this many, or after this much CPU time. */
@@ -90,7 +91,7 @@ static void start_event(struct sample_clock *clock, uint64_t least_ns, bool open
 static bool threads_are_brief(void)
 {
     return state.clocks.finished >= THREADS_BEFORE_JUDGING &&
-           state.clocks.usual_life_ns < clock_delivery_ns() * DELIVERIES_PER_START * 20;
+           state.clocks.usual_life_ns < 10 * smaller(clock_delivery_ns() * DELIVERIES_PER_START, DEAREST_START_NS);
 }
 
 void clock_start(struct sample_clock *clock, pid_t tid, int signal)
