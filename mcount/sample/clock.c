@@ -64,6 +64,10 @@ static void start_event(struct sample_clock *clock, uint64_t least_ns, bool open
     uint64_t spread = mean / (settings.hz ? 12 : 4);
     uint64_t period = clock_random(mean - spread, mean + spread);
 
+    /* Nor may it keep step with the tick, whose own work in the kernel would hide sample after
+     * sample. */
+    if (period > tick_ns() / 2 && (period + tick_ns() / 32) % tick_ns() < tick_ns() / 16)
+        period += period < mean ? -tick_ns() / 16 : tick_ns() / 16;
     event_stop(&clock->event);
     clock->heard = 0;
     clock->silent_ns = 0;
@@ -91,7 +95,8 @@ static void start_event(struct sample_clock *clock, uint64_t least_ns, bool open
 static bool threads_are_brief(void)
 {
     return state.clocks.finished >= THREADS_BEFORE_JUDGING &&
-           state.clocks.usual_life_ns < 10 * smaller(clock_delivery_ns() * DELIVERIES_PER_START, DEAREST_START_NS);
+           state.clocks.usual_life_ns <
+               10 * smaller(clock_delivery_ns() * DELIVERIES_PER_START, DEAREST_START_NS);
 }
 
 void clock_start(struct sample_clock *clock, pid_t tid, int signal)
@@ -176,7 +181,8 @@ static bool judge_cost(struct sample_clock *clock, const struct stretch *passed,
 /* An event that the program kept from being heard has run out of signals. */
 static bool is_spent(const struct sample_clock *clock)
 {
-    return clock->silent_ns > SPARE_SIGNALS * larger(clock->event.period_ns, tick_ns());
+    return clock->silent_ns >
+           (clock->opening ? 2 : SPARE_SIGNALS) * larger(clock->event.period_ns, tick_ns());
 }
 
 bool clock_ignores(struct sample_clock *clock, struct ticks ticks)

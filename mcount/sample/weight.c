@@ -9,8 +9,9 @@
  * more than itself to bring that down, and what passes this many ticks was truly unseen. */
 #define MOST_TICKS_BEHIND 8
 
-/* A thread that this many ticks have not found in the kernel loses periods only to interrupts,
- * which fall evenly on its code. */
+/* A thread that this many ticks have not twice found in the kernel loses periods only to
+ * interrupts, which fall evenly on its code. It makes them up: at once, if ticks saw it in user
+ * code meanwhile. */
 #define QUIET_TICKS 32
 
 #define MOST_LEFT_OVER_NS 64000000
@@ -51,8 +52,10 @@ static struct weights weigh_event(struct scale *scale, const struct sample_clock
         wanted = periods > 1 ? 0 : stretched(clock_period_ns(clock));
     else if (rhythm_keeps_step(rhythm))
         facts->doubtful_kernel_ns += (larger(periods, 1) - 1) * period;
-    else if (!scale->kernel_at_ns || now_ns - scale->kernel_at_ns > QUIET_TICKS * tick_ns())
-        wanted = stretched(wanted);
+    else if (!scale->kernel_at_ns[1] || now_ns - scale->kernel_at_ns[1] > QUIET_TICKS * tick_ns())
+        wanted = (periods == 2 || periods == 3) && clock->silent_ns >= (periods - 1) * period
+                     ? periods * period
+                     : stretched(wanted);
     scale->own_ns = 0;
     return (struct weights){{[GMONFMT_USER] = charge(scale, wanted, unweighed(scale, now_ns))}};
 }
@@ -79,8 +82,10 @@ static struct weights weigh_tick(struct scale *scale, const struct sample_clock 
     struct weights weights = {0};
     uint64_t available = unweighed(scale, beat->now_ns), kernel = beat->ticks.kernel_ns;
 
-    if (kernel)
-        scale->kernel_at_ns = beat->now_ns;
+    if (kernel) {
+        scale->kernel_at_ns[1] = scale->kernel_at_ns[0];
+        scale->kernel_at_ns[0] = beat->now_ns;
+    }
     if (!clock->event.page) {
         weights.ns[GMONFMT_KERNEL] = charge(scale, stretched(kernel), available);
         weights.ns[GMONFMT_USER] =

@@ -14,9 +14,9 @@ struct weights {
 };
 
 struct scale {
-    uint64_t charged_ns; /* the thread's CPU time up to here is weighed, or given up */
-    uint64_t own_ns;     /* the sampler's, since the perf clock's last signal */
-    uint64_t kernel_at_ns; /* when a tick last found it in the kernel, or 0 */
+    uint64_t charged_ns;      /* the thread's CPU time up to here is weighed, or given up */
+    uint64_t own_ns;          /* the sampler's, since the perf clock's last signal */
+    uint64_t kernel_at_ns[2]; /* when ticks last found it in the kernel, the latest first */
     bool has_weighed;
     struct ticks ticks;     /* the totals at the timer's last signal */
     struct weights carried; /* seen by signals that took no sample */

@@ -152,3 +152,32 @@ on_nfs() {
     done
     ((opened >= 3))
 }
+
+@test "_exit and exec are told from a kill, and the note names the process" {
+    is_cut_short 5 by_underscore_exit
+    contains "$(<report.err)" "ended by _exit, with nothing lost (ending, pid $(query .processes[0].pid))"
+    is_cut_short 6 by_quick_exit
+    contains "$(<report.err)" "ended by _exit"
+    is_cut_short 0 by_exec /bin/true
+    contains "$(<report.err)" "ended by exec, with nothing lost (ending, pid "
+    [[ $(<report.err) != *"cut short"* ]]
+    is_cut_short "$(killed_by KILL)" by_signal 9
+    contains "$(<report.err)" "was cut short: this is its profile until then (ending, pid "
+}
+
+@test "on a network file system, _exit loses nothing either" {
+    on_nfs 5 by_underscore_exit
+    job_was_recorded false
+}
+
+@test "a copy saved from a live process says that it is still running" {
+    coproc server { launch "$ENDING" serve 3>&-; }
+    server_job=$!
+    read -ru "${server[0]}"
+    gprofx --format=profile --output=copy gmon.out 2>/dev/null
+    echo -n q >&"${server[1]}"
+    wait "$server_job"
+    report copy
+    holds '.processes[0].ending == "running" and .complete == false'
+    contains "$(<report.err)" "still running"
+}

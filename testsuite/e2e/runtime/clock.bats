@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# Shares are true whatever the program's rhythm, and where they may not be, every output says so.
+
+load ../../lib/runtime
+
+RHYTHM=$FIXTURES/rhythm
+WITHOUT_PERF=$FIXTURES/without_perf
+
+setup_file() {
+    program "$RHYTHM" "$PROGRAMS/time/rhythm.c"
+    compile "$WITHOUT_PERF" "$PROGRAMS/time/without_perf.c"
+}
+
+# Each function's share of those named in stdout is within 4.5 standard errors of its true share.
+shares_are_true() {
+    local truth
+    truth=$(jq -cRn '[inputs | split(" ") | {name: .[0], truth: (.[1] | tonumber)}]' <stdout)
+    holds "[${truth}[] as \$row | \$row + ([fns(\$row.name)][0] // {self_seconds: 0, samples: 0})]
+        | (map(.truth) | add) as \$truth | (map(.self_seconds) | add) as \$seen
+        | (map(.samples) | add) as \$samples
+        | \$samples > 50 and all((.truth / \$truth) as \$p
+            | (.self_seconds / \$seen - \$p | fabs) <= 4.5 * (\$p * (1 - \$p) / \$samples | sqrt))" ||
+        ! cat stdout
+}
+
+# noted PART: one of the report's notes holds it.
+noted() {
+    contains "$(query '.notes[]')" "$1"
+}
+
+@test "equal stages of a paced loop get equal shares, at any period" {
+    needs_perf_events
+    # The second's work lasts exactly one tick of 4 ms, and the third's one period of the sampler.
+    for pace in "20000 1000" "8000 1333" "4000 1000" "1000 200"; do
+        mkdir "$pace"
+        # shellcheck disable=SC2086
+        (cd "$pace" && profile "$RHYTHM" paced $pace 0.7 && shares_are_true &&
+            holds '.times_suspect == false') &
+        jobs+=($!)
+    done
+    for job in "${jobs[@]}"; do
+        wait "$job"
+    done
+}
+
+@test "short bursts that yield a shared core get their share" {
+    needs_perf_events
+    profile "$RHYTHM" yielding 0.8
+    shares_are_true
+    holds '.times_suspect == false and .sampled_seconds > 0.85 * .cpu_seconds'
+}
+
+@test "the perf clock is used under a filter that allows it" {
+    needs_perf_events
+    runs "$WITHOUT_PERF" other "$RHYTHM" paced 4000 1000 0.5
+    report gmon.out
+    shares_are_true
+    holds '.times_suspect == false'
+}
+
+@test "without the perf clock, a steady run is true and gets no note" {
+    for verdict in refuse kill; do
+        runs "$WITHOUT_PERF" "$verdict" "$RHYTHM" steady
+        equal "$(files)" gmon.out
+        report gmon.out
+        shares_are_true
+        all_time_is_sampled
+        holds '.times_suspect == false and all(.notes[]; test("skewed|unsampled") | not)'
+    done
+}
+
+@test "without it, every output says that a paced loop's times may be skewed, why, and what to do" {
+    runs "$WITHOUT_PERF" refuse "$RHYTHM" paced 8000 1333 0.2
+    report gmon.out
+    holds '.times_suspect'
+    noted "seccomp filter"
+    noted "have the filter allow it"
+    for option in -b --compat --view=tree --view=thread --format={folded,callgrind,dot,html}; do
+        gprofx "$option" "$RHYTHM" gmon.out 2>&1 | grep -aq 'times may be skewed' ||
+            equal "$option is silent" ""
+    done
+    gprofx --format=pprof gmon.out | gunzip | grep -aq 'times may be skewed'
+}
+
+@test "so does a program that yields" {
+    runs "$WITHOUT_PERF" refuse "$RHYTHM" yielding 0.2
+    report gmon.out
+    holds '.times_suspect'
+}
+
+@test "diff does not judge such times" {
+    GMONX_OUT=old runs "$WITHOUT_PERF" refuse "$RHYTHM" paced 4000 1000 0.1
+    GMONX_OUT=new runs "$WITHOUT_PERF" refuse "$RHYTHM" paced 4000 1000 0.4
+    run gprofx diff --fail-above=10 old new
+    ((status != 2))
+    contains "$output" "Times cannot be judged"
+}
+
+@test "time that no tick saw is unsampled, and not the next function's" {
+    runs "$WITHOUT_PERF" refuse "$RHYTHM" unseen_then_steady
+    report gmon.out
+    takes second "$(awk '$1 == "second" { print $2 }' stdout)"
+    holds '.times_suspect'
+}
+
+@test "threads that only wake each other give up the perf clock, unless a rate asks for it" {
+    needs_perf_events
+    runs "$RHYTHM" ping_pong
+    equal "$(<stdout)" 0
+    report gmon.out
+    noted "switched or started too often"
+    GMONX_HZ=1000 runs "$RHYTHM" ping_pong
+    equal "$(<stdout)" 1
+}
+
+@test "the sampler keeps to a tenth of a thread, at any rate and depth" {
+    for depth in 1 10000; do
+        GMONX_HZ=10000 profile "$RHYTHM" deep "$depth"
+        # A process may spend 10 ms before it backs off.
+        holds '.overhead_seconds <= 0.1 * .cpu_seconds + 0.01 and fn("first").samples > 10'
+        holds '.sampled_seconds > 0.8 * .cpu_seconds'
+    done
+}

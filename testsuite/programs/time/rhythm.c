@@ -1,0 +1,169 @@
+/* Programs whose rhythm can keep step with a clock. Each prints its functions' true CPU time. */
+#include <fcntl.h>
+#include <sched.h>
+
+#include "testsuite/programs/scenarios.h"
+
+#define STAGES 3
+
+static volatile double sink;
+
+#define STAGE(name)                                                                                \
+    static COUNTED void name(long rounds)                                                          \
+    {                                                                                              \
+        double value = 1;                                                                          \
+        for (long round = 0; round < rounds; round++)                                              \
+            value = value * 0.999 + 1;                                                             \
+        sink = value;                                                                              \
+    }
+
+STAGE(first)
+STAGE(second)
+STAGE(third)
+STAGE(calibrate)
+
+static void (*const stages[STAGES])(long) = {first, second, third};
+static double used[STAGES];
+
+HELPER long rounds_for(double seconds)
+{
+    static double rate;
+    if (!rate) {
+        double start = thread_seconds();
+        calibrate(1000000);
+        rate = 1000000 / (thread_seconds() - start);
+    }
+    return (long)(rate * seconds);
+}
+
+HELPER void run_stage(int stage, double seconds)
+{
+    long rounds = rounds_for(seconds);
+    double start = thread_seconds();
+    stages[stage](rounds);
+    used[stage] += thread_seconds() - start;
+}
+
+HELPER int has_used(double seconds)
+{
+    return used[0] + used[1] + used[2] >= seconds;
+}
+
+HELPER void print_truth(void)
+{
+    printf("first %f\nsecond %f\nthird %f\n", used[0], used[1], used[2]);
+}
+
+HELPER void sleep_until_next(long period_ns)
+{
+    struct timespec next;
+    clock_gettime(CLOCK_MONOTONIC, &next);
+    next.tv_nsec = (next.tv_nsec / period_ns + 1) * period_ns;
+    next.tv_sec += next.tv_nsec / 1000000000;
+    next.tv_nsec %= 1000000000;
+    CHECK(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL) == 0);
+}
+
+/* PERIOD STAGE SECONDS: three equal stages every period, both in microseconds. */
+SCENARIO(paced)
+{
+    while (!has_used(atof(arguments[2]))) {
+        sleep_until_next(atol(arguments[0]) * 1000);
+        for (int stage = 0; stage < STAGES; stage++)
+            run_stage(stage, atof(arguments[1]) / 1e6);
+    }
+    print_truth();
+}
+
+static UNCOUNTED void share_one_core(void)
+{
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET(sched_getcpu(), &core);
+    CHECK(sched_setaffinity(0, sizeof core, &core) == 0);
+}
+
+/* SECONDS: short bursts and a long one, each ended by a yield to a process that never does. */
+SCENARIO(yielding)
+{
+    pid_t parent = getpid();
+    share_one_core();
+    if (fork() == 0) {
+        char script[64];
+        snprintf(script, sizeof script, "while kill -0 %d; do :; done 2>&-", parent);
+        execl("/bin/sh", "sh", "-c", script, NULL);
+    }
+    while (!has_used(atof(arguments[0]))) {
+        REPEAT (4) {
+            run_stage(0, 0.002);
+            sched_yield();
+        }
+        run_stage(1, 0.008);
+        sched_yield();
+    }
+    print_truth();
+}
+
+SCENARIO(steady)
+{
+    for (int stage = 0; stage < STAGES; stage++)
+        run_stage(stage, 0.15);
+    print_truth();
+}
+
+/* Bursts that start at a tick and end before the next, so that no tick sees them; then steady
+ * work, which must not be given their time. */
+SCENARIO(unseen_then_steady)
+{
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    while (!has_used(0.3)) {
+        sleep_until_next(tick.tv_nsec);
+        run_stage(0, (double)tick.tv_nsec / 4e9);
+    }
+    run_stage(1, 0.3);
+    print_truth();
+}
+
+static int pipes[2][2];
+
+static COUNTED void *answer(void *side)
+{
+    char byte = 0;
+    REPEAT (20000) {
+        CHECK(side || write(pipes[1][1], &byte, 1) == 1);
+        CHECK(read(pipes[!!side][0], &byte, 1) == 1);
+        CHECK(!side || write(pipes[0][1], &byte, 1) == 1);
+    }
+    return NULL;
+}
+
+/* Two threads that only wake each other. Prints how many perf events it has afterwards. */
+SCENARIO(ping_pong)
+{
+    char line[256];
+    int events = 0;
+    share_one_core();
+    CHECK(pipe(pipes[0]) == 0 && pipe(pipes[1]) == 0);
+    pthread_t partner = start_thread(answer, pipes);
+    answer(NULL);
+    join_thread(partner);
+    for (FILE *maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof line, maps);)
+        events += strstr(line, "[perf_event]") != NULL;
+    printf("%d\n", events);
+}
+
+static COUNTED void descend(long depth, long rounds)
+{
+    if (depth)
+        descend(depth - 1, rounds);
+    else
+        first(rounds);
+    __asm__ volatile("");
+}
+
+/* DEPTH: a fixed amount of work at the bottom of a deep stack. */
+SCENARIO(deep)
+{
+    descend(atol(arguments[0]), 300000000);
+}
