@@ -71,6 +71,8 @@ void add_notes(struct model *model)
         warning(&model->notes, "only %zu of %zu processes recorded %s", recorders,
                 profile->process_count, model->options.measure->noun);
     model->grave_notes = model->notes.warning_count;
+    for (size_t i = 0; i < profile->clock_notes.warning_count; i++)
+        warning(&model->notes, "%s", profile->clock_notes.warnings[i]);
     if (model->narrowed && profile->arc_count)
         warning(&model->notes,
                 "calls are those of the whole run, since they are not counted by stack");

@@ -99,5 +99,4 @@ void caveats_note(const struct profile *profile, const bool *chosen, struct diag
     if (samples)
         warning(notes, "%" PRIu64 " samples could not be recorded and are lost: times are low",
                 samples);
-    caveats_note_clock(profile, chosen, notes);
 }

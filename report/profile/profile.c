@@ -132,6 +132,7 @@ void profile_free(struct profile *profile)
     free(profile->samples);
     free(profile->calls);
     diagnostics_free(&profile->notes);
+    diagnostics_free(&profile->clock_notes);
     free(profile->histograms);
     free(profile->blocks);
     free(profile);

@@ -145,7 +145,8 @@ struct profile {
     uint8_t pointer_size;
     bool big_endian;
 
-    struct diagnostics notes; /* its caveats, and then what the selection could not follow */
+    struct diagnostics notes,
+        clock_notes; /* its caveats, and then what the selection could not follow */
     bool times_suspect;
 };
 

@@ -327,6 +327,7 @@ static bool narrow(struct profile *profile, const struct selection *selection, b
     for (size_t i = 0; i < profile->thread_count; i++)
         processes[profile->threads[i].process] |= threads[i];
     caveats_note(profile, processes, &profile->notes);
+    caveats_note_clock(profile, processes, &profile->clock_notes);
     profile->times_suspect = caveats_times_suspect(profile, processes);
     if (!calls_follow)
         warning(&profile->notes, "calls are those of the whole run, since this profile was merged "

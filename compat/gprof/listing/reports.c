@@ -107,7 +107,7 @@ bool listing_write(FILE *out, const struct model *model, const struct listing_op
         warning(diagnostics, "%s: basic-block counts are shown only with -l",
                 profile->sources[0].path);
     if (!has_summary(profile, options, reports))
-        model_warn(model, !model->filter, NULL, diagnostics);
+        model_warn(model, !model->filter && !profile->times_suspect, NULL, diagnostics);
 
     struct listing listing =
         listing_create(out, model, options, reports & TABLES, numbered, diagnostics);
