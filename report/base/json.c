@@ -8,18 +8,25 @@
 
 #define NS_DECIMALS 9
 
+/* For short texts, a call of stdio costs more than the copying. */
+static void put(FILE *out, const char *text)
+{
+    for (; *text; text++)
+        putc_unlocked(*text, out);
+}
+
 static void begin_value(struct json *json, const char *key, bool opens)
 {
     if (json->has_value)
         putc_unlocked(',', json->out);
     if (opens && json->depth > 0 && json->depth <= 2)
-        fputs_unlocked(json->for_page ? "\n" : json->depth == 1 ? "\n " : "\n  ", json->out);
+        put(json->out, json->for_page ? "\n" : json->depth == 1 ? "\n " : "\n  ");
     else if (json->has_value && !json->for_page)
         putc_unlocked(' ', json->out);
     if (key) {
         putc_unlocked('"', json->out);
-        fputs_unlocked(key, json->out);
-        fputs_unlocked(json->for_page ? "\":" : "\": ", json->out);
+        put(json->out, key);
+        put(json->out, json->for_page ? "\":" : "\": ");
     }
     json->has_value = !opens;
 }
@@ -42,7 +49,7 @@ void json_close(struct json *json, char bracket)
 void json_literal(struct json *json, const char *key, const char *literal)
 {
     begin_value(json, key, false);
-    fputs_unlocked(literal, json->out);
+    put(json->out, literal);
 }
 
 void json_flag(struct json *json, const char *key, bool flag)

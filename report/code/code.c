@@ -46,22 +46,22 @@ static size_t index_at(const struct image_map *map, uint64_t address)
     return address_index(map->addresses, sizeof *map->addresses, map->list.count, address);
 }
 
-static uint32_t *slot_at(const struct code *code, struct location at, bool of_entry)
-{
-    const struct image_map *map = map_of(code, at.image);
-    size_t index = index_at(map, at.address);
-
-    return &map->functions[of_entry ? map->entries[index] : index];
-}
-
 uint32_t code_function_at(const struct code *code, struct location at)
 {
-    return *slot_at(code, at, false);
+    const struct image_map *map = map_of(code, at.image);
+
+    return map->functions[index_at(map, at.address)];
 }
 
-uint32_t code_callee_at(const struct code *code, struct location at)
+/* Returns the span. An arc's callee belongs to the start of its function. */
+static inline uint32_t touch(const struct code *code, struct location at, bool is_callee)
 {
-    return *slot_at(code, at, true);
+    const struct image_map *map = map_of(code, at.image);
+    uint32_t span = (uint32_t)index_at(map, at.address);
+
+    span = is_callee ? map->entries[span] : span;
+    map->functions[span] = TOUCHED;
+    return span;
 }
 
 bool code_is_profiled(const struct code *code, uint32_t image)
@@ -94,18 +94,18 @@ static void spread_histograms(struct code *code)
     }
 }
 
+/* Leaves spans in the place of each arc's functions. */
 static void touch_addresses(struct code *code)
 {
     const struct profile *profile = code->profile;
 
-    for (size_t i = 0; i < profile->arc_count; i++) {
-        *slot_at(code, profile->arcs[i].caller, false) = TOUCHED;
-        *slot_at(code, profile->arcs[i].callee, true) = TOUCHED;
-    }
+    for (size_t i = 0; i < profile->arc_count; i++)
+        code->arc_ends[i] = (struct arc_ends){touch(code, profile->arcs[i].caller, false),
+                                              touch(code, profile->arcs[i].callee, true)};
     for (size_t i = 0; i < profile->node_count; i++)
-        *slot_at(code, profile->nodes[i].at, false) = TOUCHED;
+        touch(code, profile->nodes[i].at, false);
     for (size_t i = 0; i < profile->block_count; i++)
-        *slot_at(code, profile->blocks[i].at, false) = TOUCHED;
+        touch(code, profile->blocks[i].at, false);
     for (uint32_t image = 0; code->options.unused_too && image < profile->image_count; image++) {
         struct image_map *map = code_is_profiled(code, image) ? map_of(code, image) : NULL;
 
@@ -214,6 +214,7 @@ struct code *code_create(const struct profile *profile, struct image_set *images
         .policy = policy,
         .options = *options,
         .image_labels = label_images(profile),
+        .arc_ends = XNEWVEC(struct arc_ends, profile->arc_count),
         .overhead = NO_INDEX,
         .ticks_per_second = find_tick_rate(profile),
         .map = XNEW(struct code_map),
@@ -225,6 +226,12 @@ struct code *code_create(const struct profile *profile, struct image_set *images
     touch_addresses(code);
     for (uint32_t image = 0; image < profile->image_count; image++)
         make_functions(code, image);
+    for (size_t i = 0; i < profile->arc_count; i++) {
+        struct arc_ends *ends = &code->arc_ends[i];
+
+        ends->caller = code->map->images[profile->arcs[i].caller.image].functions[ends->caller];
+        ends->callee = code->map->images[profile->arcs[i].callee.image].functions[ends->callee];
+    }
     if (options->inlined)
         code_list_inlined(code);
     code->names = name_cache_create(code);
@@ -257,5 +264,6 @@ void code_free(struct code *code)
     free(code->map);
     free(code->image_labels);
     free(code->functions);
+    free(code->arc_ends);
     free(code);
 }

@@ -42,6 +42,11 @@ struct place {
     struct position positions[];
 };
 
+/* Real functions, or NO_INDEX. */
+struct arc_ends {
+    uint32_t caller, callee;
+};
+
 struct name_options {
     bool mangled, shortened;
     int demangling_style; /* one of libiberty's; 0 leaves the choice to it */
@@ -62,7 +67,8 @@ struct code {
     char **image_labels;        /* what follows "@": the file's name, with enough of its path */
     struct function *functions; /* the real ones by image and address, then the inlined ones */
     size_t function_count;
-    uint32_t overhead; /* the one function of that kind, or NO_INDEX */
+    struct arc_ends *arc_ends; /* parallel to the profile's arcs */
+    uint32_t overhead;         /* the one function of that kind, or NO_INDEX */
 
     /* A tick is what time was recorded in: a classic sample, or else a nanosecond. */
     double ticks_per_second;
@@ -81,9 +87,6 @@ void code_free(struct code *code);
 /* The real function at an address of the profile, or NO_INDEX if the policy names none there. This
  * reads no debug information. */
 uint32_t code_function_at(const struct code *code, struct location at);
-
-/* The same for an arc's callee, which belongs to the start of its function. */
-uint32_t code_callee_at(const struct code *code, struct location at);
 
 /* Looked up once, and kept as long as `code`. */
 const struct place *code_place_at(const struct code *code, struct location at);

@@ -49,6 +49,10 @@ static void order_functions(struct estimate *estimate)
         uint32_t next = graph->callees_first[graph->function_count - 1 - rank];
         const struct cycle *cycle = vertex_cycle(graph, graph->vertices[next]);
 
+        if (rank + LOOK_AHEAD < graph->function_count)
+            prefetch_by_arc(&graph->outgoing,
+                            graph->callees_first[graph->function_count - 1 - rank - LOOK_AHEAD],
+                            graph->arcs, sizeof *graph->arcs);
         if (!cycle)
             rank_function(estimate, next, ++rank, &candidates);
         for (size_t i = 0; cycle && i < cycle->member_count; i++)
@@ -109,8 +113,12 @@ struct estimate *estimate_create(const struct model *model, struct graph *graph,
         estimate->functions[i].own = own[i];
     free(own);
     order_functions(estimate);
-    for (size_t i = count; i-- > 0;)
+    for (size_t i = count; i-- > 0;) {
+        if (i >= LOOK_AHEAD)
+            prefetch_by_arc(&graph->outgoing, estimate->order[i - LOOK_AHEAD], graph->arcs,
+                            sizeof *graph->arcs);
         collect_from_callees(estimate, estimate->order[i]);
+    }
     for (size_t i = 0; model->options.focus.count && i < count; i++) {
         uint32_t caller = estimate->order[i];
 

@@ -46,39 +46,60 @@ static uint32_t shown_caller(const struct model *model, struct location site, ui
     return real;
 }
 
-/* With `only_shown`, the arcs between the functions that are shown. Otherwise all, and their ends
- * become shown. */
-static struct arc_list count_arcs(struct model *model, bool only_shown)
+static struct arc_list room_for_arcs(size_t count)
+{
+    struct arc_list list = {XNEWVEC(struct arc, count), .capacity = count};
+
+    pair_map_reserve(&list.numbers, count);
+    return list;
+}
+
+static bool is_kept(const struct model *model, struct arc_ends ends)
+{
+    return ends.caller != NO_INDEX && ends.callee != NO_INDEX &&
+           arc_filter_keeps(model->aggregation->arc_filter, ends.caller, ends.callee);
+}
+
+/* Between real functions, whatever --focus and --hide say. */
+static struct arc_list count_calls(struct model *model)
+{
+    const struct arc_ends *ends = model->code->arc_ends;
+    size_t count = model->profile->arc_count;
+    struct arc_list list = room_for_arcs(count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            pair_map_prefetch(&list.numbers, ends[i + LOOK_AHEAD].caller,
+                              ends[i + LOOK_AHEAD].callee);
+        if (is_kept(model, ends[i])) {
+            uint32_t index = arc_list_add(&list, ends[i].caller, ends[i].callee);
+
+            list.arcs[index].calls += model->profile->arcs[i].count;
+        }
+    }
+    for (const struct arc *arc = list.arcs; arc < list.arcs + list.count; arc++) {
+        struct figures *callee = &model->functions[arc->callee];
+
+        *(arc->caller == arc->callee ? &callee->recursive_calls : &callee->calls) += arc->calls;
+    }
+    return list;
+}
+
+static struct arc_list count_shown_calls(const struct model *model)
 {
     const struct profile *profile = model->profile;
-    struct arc_list list = {XNEWVEC(struct arc, profile->arc_count),
-                            .capacity = profile->arc_count};
-    uint32_t ends[LOOK_AHEAD][2];
+    struct arc_list list = room_for_arcs(profile->arc_count);
 
-    pair_map_reserve(&list.numbers, profile->arc_count);
-    for (size_t i = 0; i < profile->arc_count + LOOK_AHEAD; i++) {
-        uint32_t *end = ends[i % LOOK_AHEAD];
+    for (size_t i = 0; i < profile->arc_count; i++) {
+        struct arc_ends ends = model->code->arc_ends[i];
 
-        if (i >= LOOK_AHEAD && end[0] != NO_INDEX && end[1] != NO_INDEX) {
-            const struct profile_arc *arc = &profile->arcs[i - LOOK_AHEAD];
-            uint32_t caller = only_shown ? shown_caller(model, arc->caller, end[0]) : end[0];
-            struct figures *from = &model->functions[caller], *to = &model->functions[end[1]];
+        if (!is_kept(model, ends) || !model->functions[ends.callee].shown)
+            continue;
+        ends.caller = shown_caller(model, profile->arcs[i].caller, ends.caller);
+        if (model->functions[ends.caller].shown) {
+            uint32_t index = arc_list_add(&list, ends.caller, ends.callee);
 
-            if (!only_shown)
-                from->shown = to->shown = true;
-            if (from->shown && to->shown &&
-                arc_filter_keeps(model->aggregation->arc_filter, end[0], end[1])) {
-                uint32_t index = arc_list_add(&list, caller, end[1]);
-
-                list.arcs[index].calls += arc->count;
-                if (!only_shown)
-                    *(from == to ? &to->recursive_calls : &to->calls) += arc->count;
-            }
-        }
-        if (i < profile->arc_count) {
-            end[0] = code_function_at(model->code, profile->arcs[i].caller);
-            end[1] = code_callee_at(model->code, profile->arcs[i].callee);
-            pair_map_prefetch(&list.numbers, end[0], end[1]);
+            list.arcs[index].calls += profile->arcs[i].count;
         }
     }
     return list;
@@ -92,27 +113,31 @@ static void add_estimated_arc(void *context, uint32_t caller, uint32_t callee, u
     arc_list_add(context, caller, callee);
 }
 
-/* Under --focus: what its stacks hold, and a focused function's callers and callees, which have
- * their calls to show even if no sample met them. */
-static void choose_shown(struct model *model, const struct arc *arcs, size_t arc_count)
+/* What the stacks hold, and what called or was called. Under --focus, that is only a focused
+ * function's callers and callees, which have their calls to show even if no sample met them. */
+static void choose_shown(struct model *model)
 {
     const struct code *code = model->code;
     const struct stack_tree *tree = &model->aggregation->sampled;
     const struct estimate *estimate = model->aggregation->estimate;
     struct figures *functions = model->functions;
     bool has_focus = model->options.focus.count > 0;
-    bool lists_all = code->options.unused_too || !model->profile->process_count;
+    bool lists_all = !has_focus && (code->options.unused_too || !model->profile->process_count);
 
     for (uint32_t i = 0; i < code->function_count; i++) {
         bool real = code->functions[i].kind != FUNCTION_INLINED && i != code->overhead;
 
-        functions[i].shown = (has_focus ? real && functions[i].focused
-                                        : functions[i].shown || (real && lists_all)) ||
+        functions[i].shown = (real && (lists_all || functions[i].focused)) ||
                              (estimate && estimate_total(estimate, i).seconds > 0);
     }
-    for (size_t i = 0; has_focus && i < arc_count; i++)
-        if (functions[arcs[i].caller].focused || functions[arcs[i].callee].focused)
-            functions[arcs[i].caller].shown = functions[arcs[i].callee].shown = true;
+    for (size_t i = 0;
+         (has_focus || model->profile->process_count) && i < model->profile->arc_count; i++) {
+        struct arc_ends ends = code->arc_ends[i];
+
+        if (!has_focus || (is_kept(model, ends) &&
+                           (functions[ends.caller].focused || functions[ends.callee].focused)))
+            functions[ends.caller].shown = functions[ends.callee].shown = true;
+    }
     for (size_t i = 0; i < tree->count; i++)
         functions[tree->frames[i].function].shown = true;
     for (size_t i = 0; model->narrowed && i < code->function_count; i++)
@@ -135,17 +160,17 @@ static void aggregate(struct model *model, struct diagnostics *diagnostics)
 {
     struct aggregation *aggregation = model->aggregation;
     size_t count = model->code->function_count;
-    struct arc_list list = count_arcs(model, false);
+    struct arc_list list = count_calls(model);
     struct graph *counted = !model->measured && model->narrowed ? graph_create(list, count) : NULL;
 
     aggregate_stacks(model, counted);
-    choose_shown(model, list.arcs, list.count);
+    choose_shown(model);
     if (model->narrowed || (model->options.inlined && model->measured)) {
         if (!counted) {
             free(list.arcs);
             pair_map_free(&list.numbers);
         }
-        list = count_arcs(model, true);
+        list = count_shown_calls(model);
     }
     add_sampled_arcs(&aggregation->sampled, &list);
     if (counted)

@@ -92,8 +92,8 @@ static bool has_time(const struct listing *listing, const struct arc *arc)
 static uint64_t calls_out_of(const struct listing *listing, const struct arc *arc)
 {
     if (!listing->model->measured)
-        return vertex_calls(listing->model, listing->graph->vertices[arc->callee]);
-    return arc->calls > 0 || !arc->sampled ? vertex_calls(listing->model, arc->callee) : 0;
+        return listing->timing.calls[listing->graph->vertices[arc->callee]];
+    return arc->calls > 0 || !arc->sampled ? listing->timing.calls[arc->callee] : 0;
 }
 
 static void print_arc(struct printer *printer, uint32_t index, bool as_caller)
@@ -207,7 +207,7 @@ static void print_cycle_entry(struct printer *printer, uint32_t vertex)
     const struct cycle *cycle = &graph->cycles[vertex - graph->function_count];
     char *at = put_primary(printer, vertex);
 
-    at = put_calls(at, vertex_calls(listing->model, vertex), cycle->inner_calls);
+    at = put_calls(at, listing->timing.calls[vertex], cycle->inner_calls);
     at = put_count(put_text(at, " <cycle "), vertex - graph->function_count + 1, 0);
     end_line(printer, listing_put_tag(printer->listing, put_text(at, " as a whole> "), vertex));
 
@@ -224,7 +224,7 @@ static void print_cycle_entry(struct printer *printer, uint32_t vertex)
         uint32_t member = printer->ranked[i].index;
 
         at = put_share(printer, put_spaces(printer->at, INDENT), shares[member]);
-        at = put_calls(at, vertex_calls(listing->model, member),
+        at = put_calls(at, listing->timing.calls[member],
                        listing->model->functions[member].recursive_calls);
         end_with_name(printer, put_spaces(at, 5), member);
     }

@@ -34,7 +34,7 @@ static inline double arc_ratio(const struct propagation *propagation, uint32_t i
     const struct arc *arc = &propagation->graph->arcs[index];
     uint32_t vertex = propagation->graph->vertices[arc->callee];
     const double *seconds = propagation->seconds;
-    double all = seconds ? seconds[vertex] : (double)vertex_calls(propagation->model, vertex);
+    double all = seconds ? seconds[vertex] : (double)propagation->timing->calls[vertex];
 
     if (all == 0 || arc_is_recursive(propagation->graph, arc))
         return 0;

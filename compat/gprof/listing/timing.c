@@ -118,8 +118,11 @@ struct timing timing_create(const struct model *model, struct timing_filters fil
         .whole = XCNEWVEC(struct share, graph_vertex_count(model->graph)),
         .propagated = XCNEWVEC(struct share, graph_vertex_count(model->graph)),
         .arcs = XCNEWVEC(struct share, model->graph->arc_count),
+        .calls = XNEWVEC(uint64_t, graph_vertex_count(model->graph)),
     };
 
+    for (uint32_t i = 0; i < graph_vertex_count(model->graph); i++)
+        timing.calls[i] = vertex_calls(model, i);
     (model->measured ? measure : timing_propagate)(&timing, model, filters);
     return timing;
 }
@@ -129,4 +132,5 @@ void timing_free(struct timing *timing)
     free(timing->whole);
     free(timing->propagated);
     free(timing->arcs);
+    free(timing->calls);
 }

@@ -14,7 +14,8 @@ struct timing {
     struct share *whole;      /* by vertex, as the flat profile shows it */
     struct share *propagated; /* by vertex: the part that the time filter lets through */
     struct share *arcs;
-    double total; /* of propagated self time */
+    uint64_t *calls; /* vertex_calls, side by side for the cache */
+    double total;    /* of propagated self time */
 };
 
 /* By function. */
