@@ -20,7 +20,7 @@ static bool check_names(const struct model *model, const char *path,
                         "with it. Before a rebuild, keep a profile with `gprofx --format=profile "
                         "--output=FILE`, or make it with `gprofx record`: both store the names",
                         path, model->profile->images[image].path,
-                        status == IMAGE_CHANGED ? "changed" : "gone");
+                        status == IMAGE_CHANGED ? "changed" : "gone or become unreadable");
     }
     return true;
 }

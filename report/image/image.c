@@ -250,6 +250,11 @@ const struct symbol_table *image_symbols(struct image *image)
     return &image->symbols;
 }
 
+bool image_lacks_debug_info(const struct image *image)
+{
+    return image->object && image->object->has_symtab && !image->object->has_lines;
+}
+
 bool image_is_instrumented(struct image *image)
 {
     return image->object &&

@@ -80,6 +80,9 @@ const struct symbol_table *image_symbols(struct image *image);
 const struct object *image_object(const struct image *image);
 const struct image_code *image_code(struct image *image);
 
+/* Whether its file was found, and has symbols but no line table. */
+bool image_lacks_debug_info(const struct image *image);
+
 /* Whether it was compiled with -pg: it imports mcount or kin or, if static, calls them. */
 bool image_is_instrumented(struct image *image);
 

@@ -106,7 +106,8 @@ static bool decompress_sections(const struct object *object, struct diagnostics 
             continue;
 
         const char *cause = elf_errmsg(-1);
-        bool zstd = gelf_getchdr(section, &compression) && compression.ch_type == ZSTD_COMPRESSED;
+        bool zstd = strstr(cause, "unknown compression") && gelf_getchdr(section, &compression) &&
+                    compression.ch_type == ZSTD_COMPRESSED;
         warning(diagnostics, "%s: its section %s cannot be read (%s), so it has no source lines%s",
                 object->path, name, cause,
                 zstd ? "; reading zstd needs elfutils 0.189 or later" : "");

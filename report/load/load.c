@@ -88,11 +88,14 @@ static bool load_classic(struct loader *loader, const char *path, struct input_b
 }
 
 /* One such process among many is no reason to withhold the rest. */
-static bool pass_over_blank(struct loader *loader, const char *path, bool live)
+static bool pass_over_blank(struct loader *loader, const char *path,
+                            const struct gmonfmt_file *file, bool live)
 {
-    const char *cause = live ? "the process is still running, and writes its counts only at exit"
-                             : "the run kept its counts in memory, as it must on a network file "
-                               "system or a full disk, and did not reach its normal end";
+    bool in_memory = file->processes[0].record.flags & GMONFMT_PROCESS_SPILLED;
+    const char *cause = live ? "the process is still running, and has put no counts in it yet"
+                        : in_memory ? "the run kept its counts in memory, as it does where it "
+                                      "cannot map or extend the file, and has not written them"
+                                    : "it does not even name its executable";
 
     if (++loader->blank_count == loader->inputs.count)
         return fail(loader->diagnostics, "%s: nothing was recorded: %s", path, cause);
@@ -109,7 +112,7 @@ static bool load_multi_image(struct loader *loader, const char *path,
     if (decode_profile(path, contents, &file, loader->diagnostics))
         loaded = merge_file(loader->merger, path, &file, contents->live);
     else if (file.blank)
-        loaded = pass_over_blank(loader, path, contents->live);
+        loaded = pass_over_blank(loader, path, &file, contents->live);
     else
         loaded = fail(loader->diagnostics, "%s: %s", path, file.error);
     gmonfmt_file_free(&file);

@@ -272,7 +272,7 @@ static bool keep_window(struct profile *profile, const struct selection *selecti
         process->end_ns = MAX(process->begin_ns, MIN(process->end_ns, to));
     }
     if (from >= last)
-        warning(&profile->notes, "the run ended before --from");
+        warning(&profile->notes, "the profile ends before --from");
     return true;
 }
 

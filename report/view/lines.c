@@ -90,8 +90,11 @@ static void warn_of_missing_lines(const struct model *model, const struct groups
                              "compiled with -g");
     for (size_t i = 0; has_lines && i < model->profile->image_count; i++)
         if (images[i].counted && !images[i].has_lines)
-            warning(diagnostics, "%s: its samples have no source lines; compile it with -g",
-                    model->profile->images[i].path);
+            warning(diagnostics, "%s: its samples have no source lines; %s",
+                    model->profile->images[i].path,
+                    image_lacks_debug_info(image_set_get(model->code->images, i))
+                        ? "compile it with -g"
+                        : "they need its file or its debug file, with readable DWARF");
     free(images);
 }
 

@@ -4,8 +4,10 @@
 #include "report/base/array.h"
 #include "report/code/code_map.h"
 
+#include <errno.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static int compare_lines(const void *left_pointer, const void *right_pointer)
 {
@@ -124,7 +126,11 @@ bool source_file_read(const struct listing *listing, const char *path, struct te
         (*path != '/' && search(&options->source_folders, path, text)) ||
         search(&options->source_folders, lbasename(path), text))
         return true;
-    warning(listing->diagnostics, "%s: could not locate this source file; name its folder with -I",
-            path);
+    if (access(path, R_OK) != 0 && errno != ENOENT && errno != ENOTDIR)
+        warning(listing->diagnostics, "%s: cannot read this source file: %s", path,
+                strerror(errno));
+    else
+        warning(listing->diagnostics,
+                "%s: could not locate this source file; name its folder with -I", path);
     return false;
 }

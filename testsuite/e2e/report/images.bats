@@ -267,6 +267,20 @@ library_is_one_row() {
     done
 }
 
+@test "an unreadable source is not called lost, and a stripped library is not told to use -g" {
+    cp "$INPUTS/shape.c" .
+    gcc -g -pg -fPIC -shared shape.c -o bin/libshape.so
+    gcc -O2 -g "$INPUTS/inlined_loop.c" -o inlining -Wl,--no-as-needed "${GMONX[@]}"
+    GMONX_OUT=with ./inlining
+    bin/app burn
+    rm shape.c
+    ln -s shape.c shape.c
+    contains "$(gprofx -Asquare 2>&1)" "shape.c: cannot read this source file: Too many levels"
+    strip bin/libshape.so
+    gprofx --view=line with gmon.out >lines 2>report.err
+    warned "libshape.so: its samples have no source lines; they need its file or its debug file"
+}
+
 @test "the line view names a library that was built without -g, also where others have lines" {
     gcc -O2 -g "$INPUTS/inlined_loop.c" -o inlining -Wl,--no-as-needed "${GMONX[@]}"
     build_library bin/libshape.so -g0
