@@ -20,8 +20,6 @@ enum report {
 struct listing_options {
     unsigned reports_on, reports_off; /* with none on: those that the profile suits, less these */
     struct spec_lists flat, graph, time, counts, source;
-    struct word_list source_folders; /* each a list with colons */
-    const char *sysroot;
     const char *object_map; /* -R */
     long width, min_count, table_length;
     bool compat; /* no summary, and gprof's unit for a call */

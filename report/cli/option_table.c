@@ -230,7 +230,7 @@ const struct option_row option_rows[] = {
 
     {HEADING("Annotated source")},
     {'I', "directory-path", "DIRS", "where to look for sources, with colons",
-     add_word, AT(listing.source_folders)},
+     add_word, AT(code.source_folders)},
     {'x', "all-lines", NULL, "with -l, a count on every line of code",
      set_flag, AT(listing.all_lines)},
     {'m', "min-count", "N", "mark counts below N with ##### (1)", set_number, AT(listing.min_count)},
@@ -250,7 +250,7 @@ const struct option_row option_rows[] = {
     {HEADING(own_heading)},
     {0, "format", "NAME", "text, json, html, folded, callgrind,\npprof, dot, profile, gmon",
      set_text, AT(format)},
-    {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, line", set_text, AT(view)},
+    {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, line, source", set_text, AT(view)},
     {0, "frames", "KIND", "inlined or real: whether inlined\nfunctions are frames",
      set_frames, AT(frames), RECENT},
     {0, "short-names", NULL, "shorten C++ names", set_flag, AT(code.names.shortened)},

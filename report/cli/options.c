@@ -124,7 +124,7 @@ bool options_parse(struct options *options, char **words, struct diagnostics *di
     }
     free_tables(&tables);
     if (getenv("GPROF_PATH"))
-        word_list_add(&options->listing.source_folders, getenv("GPROF_PATH"));
+        word_list_add(&options->code.source_folders, getenv("GPROF_PATH"));
     options->operands = words + optind;
     options->operand_count = (size_t)(count - optind);
     return good && check_window(&options->selection, diagnostics);
@@ -175,7 +175,7 @@ void options_finish(struct options *options, const struct policy *policy)
 
     sort_specs(&specs->include, policy, &listing->graph.include, &arcs->include);
     sort_specs(&specs->exclude, policy, &listing->graph.exclude, &arcs->exclude);
-    listing->sysroot = options->images.sysroot;
+    options->code.sysroot = options->images.sysroot;
     listing->compat = options->compat;
     options->code.spans.by_line = listing->by_line;
     options->code.unused_too |=
@@ -190,9 +190,13 @@ void options_free(struct options *options)
     const struct spec_lists *pairs[] = {
         &listing->flat,   &listing->graph,      &listing->time,         &listing->counts,
         &listing->source, &options->model.arcs, &options->graph_or_arcs};
-    const struct word_list *lists[] = {
-        &listing->source_folders, &options->model.focus, &options->model.hide, &selection->pids,
-        &selection->ranks,        &selection->threads,   &selection->bases};
+    const struct word_list *lists[] = {&options->code.source_folders,
+                                       &options->model.focus,
+                                       &options->model.hide,
+                                       &selection->pids,
+                                       &selection->ranks,
+                                       &selection->threads,
+                                       &selection->bases};
 
     for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
         free(pairs[i]->include.words);
@@ -232,7 +236,7 @@ static void print_row(FILE *out, const struct option_row *row)
 void options_print_help(FILE *out)
 {
     fputs("Usage: gprofx [OPTION...] [@FILE] [EXECUTABLE] [PROFILE...]\n"
-          "       gprofx record [-o FOLDER] -- COMMAND...\n"
+          "       gprofx record [-o FOLDER] [--waits] -- COMMAND...\n"
           "       gprofx diff [--fail-above=PERCENT] [--format=text|json] OLD NEW\n"
           "\n"
           "Reports where a program built with -pg spent its time, and who called what.\n"

@@ -32,7 +32,7 @@ static const struct format formats[] = {
     {"html", .write = html_write, .needs = {.inlined = true}},
     {"folded", .write = export_folded},
     {"callgrind", .write = export_callgrind, .needs = {.lines = true}},
-    {"pprof", .write = export_pprof, .needs = {.inlined = true}, .binary = true},
+    {"pprof", .write = export_pprof, .needs = {.inlined = true, .lines = true}, .binary = true},
     {"dot", .write = export_dot},
     {"profile", .needs = {DETAIL_ALL, .only_profile = true}, WRITER_PROFILE, .binary = true},
     {"gmon", .needs = {.only_profile = true}, WRITER_GMON, .binary = true},

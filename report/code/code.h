@@ -5,6 +5,7 @@
 #ifndef REPORT_CODE_CODE_H
 #define REPORT_CODE_CODE_H
 
+#include "report/base/word_list.h"
 #include "report/code/span.h"
 
 enum function_kind {
@@ -55,8 +56,10 @@ struct name_options {
 struct code_options {
     struct span_options spans;
     struct name_options names;
-    bool unused_too; /* list every function of the executable and of the instrumented images */
-    bool inlined;    /* list the inlined functions that samples met */
+    bool unused_too;     /* list every function of the executable and of the instrumented images */
+    bool inlined;        /* list the inlined functions that samples met */
+    const char *sysroot; /* or NULL */
+    struct word_list source_folders; /* each a list with colons */
 };
 
 struct code {

@@ -1,13 +1,15 @@
 /* pprof's gzipped protocol buffer, fully named, so that pprof needs none of the binaries.
  *
- * A function, its location and its mapping are numbered from 1 as the code numbers them from 0.
- * Exact calls, and recursive ones, are sample types of their own, on stacks of one frame. */
+ * A function and its mapping are numbered from 1 as the code numbers them from 0. A location is a
+ * line of a real function, with the lines inlined there. Exact calls, and recursive ones, are
+ * sample types of their own, on stacks of one frame. */
 #include "report/base/array.h"
 #include "report/base/escape.h"
 #include "report/code/distinct.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
 #include "report/export/protobuf.h"
+#include "report/model/source_lines.h"
 
 #include <zlib.h>
 
@@ -36,6 +38,7 @@ enum {
     LOCATION_MAPPING = 2,
     LOCATION_LINE = 4,
     LINE_FUNCTION = 1,
+    LINE_NUMBER = 2,
     FUNCTION_ID = 1,
     FUNCTION_NAME = 2,
     FUNCTION_FILE = 4,
@@ -45,10 +48,22 @@ enum {
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define ZLIB_MEMORY_LEVEL 8
 
+/* An estimated stack with less of the time than this is not divided among its function's lines. */
+#define LEAST_DIVIDED 1e-4
+
+/* Its innermost line. Location n is at index n - 1. */
+struct pprof_location {
+    uint32_t outer; /* the location of the lines outside this one, or 0 */
+    uint32_t function, line;
+};
+
 struct writer {
     const struct model *model;
     struct message profile;
     uint64_t string_count;
+    struct pair_map lines, location_numbers;
+    struct pprof_location *locations;
+    size_t location_count, location_capacity;
 };
 
 /* Fields may come in any order, so the string table grows between the others. */
@@ -116,23 +131,119 @@ static void add_sample(struct writer *writer, struct message *locations,
     message_nest(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 
-static void add_stacks(struct writer *writer, uint64_t cut_id)
+static uint32_t find_location(struct writer *writer, struct pprof_location location)
 {
-    const struct frame *frames = model_stacks(writer->model)->frames;
+    uint32_t line = pair_map_add(&writer->lines, location.function, location.line);
+    uint32_t index = pair_map_add(&writer->location_numbers, location.outer, line);
 
-    for (uint32_t leaf = 0; leaf < model_stacks(writer->model)->count; leaf++) {
-        struct cost cost = frames[leaf].self;
-        struct message locations = {0};
+    if (index == writer->location_count)
+        *ARRAY_PUSH(writer->locations, writer->location_count, writer->location_capacity) =
+            location;
+    return index + 1;
+}
 
-        if (cost.seconds == 0 && cost.hits == 0)
-            continue;
-        for (uint32_t frame = leaf; frame != NO_INDEX; frame = frames[frame].parent) {
-            message_add_varint(&locations, frames[frame].function + 1);
-            if (frames[frame].cut)
-                message_add_varint(&locations, cut_id);
-        }
-        add_sample(writer, &locations, &(struct figures){.self = cost});
+/* pprof has one file for a function. */
+static uint32_t line_number(const struct code *code, const struct line_figures *line)
+{
+    uint32_t first;
+    const char *file = function_file(code, line->function, &first);
+
+    return file && line->source.file && strcmp(file, line->source.file) == 0 ? line->source.line
+                                                                             : 0;
+}
+
+/* `location` stands in for that of the leaf. */
+static void add_stack(struct writer *writer, const struct frame *frames, const uint32_t *locations,
+                      uint32_t leaf, uint32_t location, struct cost cost)
+{
+    struct message stack = {0};
+
+    message_add_varint(&stack, location);
+    for (uint32_t frame = leaf; frame != NO_INDEX; frame = frames[frame].parent) {
+        uint32_t parent = frames[frame].parent;
+
+        if (parent != NO_INDEX && !writer->locations[locations[frame] - 1].outer)
+            message_add_varint(&stack, locations[parent]);
+        if (frames[frame].cut)
+            message_add_varint(
+                &stack, find_location(writer, (struct pprof_location){
+                                                  0, writer->model->code->function_count, 0}));
     }
+    add_sample(writer, &stack, &(struct figures){.self = cost});
+}
+
+/* An estimated stack knows no lines, so its time is divided as all of its function's is. */
+static void divide_stack(struct writer *writer, const struct source_lines *lines,
+                         const struct frame *frames, const uint32_t *locations, uint32_t leaf)
+{
+    struct pprof_location location = writer->locations[locations[leaf] - 1];
+    double self = writer->model->functions[location.function].self.seconds, part = 0;
+    struct cost given = {0};
+
+    for (uint32_t i = lines->start[location.function]; i < lines->start[location.function + 1];
+         i++) {
+        struct cost so_far =
+            cost_times(frames[leaf].self, (part += lines->items[i].self.seconds) / self);
+
+        location.line = line_number(writer->model->code, &lines->items[i]);
+        if (lines->items[i].self.seconds > 0)
+            add_stack(writer, frames, locations, leaf, find_location(writer, location),
+                      (struct cost){so_far.seconds - given.seconds, so_far.hits - given.hits});
+        given = so_far;
+    }
+}
+
+static void add_stacks(struct writer *writer)
+{
+    const struct model *model = writer->model;
+    struct source_lines lines = source_lines_create(model);
+    const struct stack_tree *tree = model->measured ? &lines.stacks : model_stacks(model);
+    uint32_t *locations = XNEWVEC(uint32_t, tree->count);
+
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const struct frame *frame = &tree->frames[i];
+        struct pprof_location location = {0, frame->function, 0};
+
+        if (model->measured)
+            location =
+                (struct pprof_location){0, lines.items[frame->function].function,
+                                        line_number(model->code, &lines.items[frame->function])};
+        if (frame->parent != NO_INDEX &&
+            model->code->functions[location.function].kind == FUNCTION_INLINED)
+            location.outer = locations[frame->parent];
+        locations[i] = find_location(writer, location);
+        if (!model->measured && frame->self.seconds > LEAST_DIVIDED * model->whole.seconds)
+            divide_stack(writer, &lines, tree->frames, locations, i);
+        else if (frame->self.seconds > 0 || frame->self.hits)
+            add_stack(writer, tree->frames, locations, i, locations[i], frame->self);
+    }
+    free(locations);
+    source_lines_free(&lines);
+}
+
+static void add_locations(struct writer *writer)
+{
+    const struct code *code = writer->model->code;
+
+    for (uint32_t id = 1; id <= writer->location_count; id++) {
+        uint32_t function = writer->locations[id - 1].function;
+        struct message location = {0};
+
+        message_add_number(&location, LOCATION_ID, id);
+        if (function < code->function_count)
+            message_add_number(&location, LOCATION_MAPPING, code->functions[function].image + 1);
+        for (uint32_t at = id; at; at = writer->locations[at - 1].outer) {
+            struct message line = {0};
+
+            message_add_number(&line, LINE_FUNCTION, writer->locations[at - 1].function + 1);
+            message_add_number(&line, LINE_NUMBER, writer->locations[at - 1].line);
+            message_nest(&location, LOCATION_LINE, &line);
+        }
+        message_nest(&writer->profile, PROFILE_LOCATION, &location);
+    }
+    free(writer->locations);
+    pair_map_free(&writer->lines);
+    pair_map_free(&writer->location_numbers);
 }
 
 static void add_mapping(struct writer *writer, uint32_t index)
@@ -161,24 +272,16 @@ static void add_mappings(struct writer *writer)
 }
 
 /* `function` may hold further fields, and is used up. */
-static void add_place(struct writer *writer, uint64_t id, uint64_t mapping, const char *name,
-                      struct message *function)
+static void name_function(struct writer *writer, uint32_t index, const char *name,
+                          struct message *function)
 {
-    struct message location = {0}, line = {0};
-
-    message_add_number(function, FUNCTION_ID, id);
+    message_add_number(function, FUNCTION_ID, index + 1);
     message_add_number(function, FUNCTION_NAME, add_string(writer, name));
     message_nest(&writer->profile, PROFILE_FUNCTION, function);
-    message_add_number(&line, LINE_FUNCTION, id);
-    message_add_number(&location, LOCATION_ID, id);
-    message_add_number(&location, LOCATION_MAPPING, mapping);
-    message_nest(&location, LOCATION_LINE, &line);
-    message_nest(&writer->profile, PROFILE_LOCATION, &location);
 }
 
 static void add_function(struct writer *writer, uint32_t index, const char *name)
 {
-    const struct function *function = &writer->model->code->functions[index];
     struct figures figures = {.calls = writer->model->functions[index].calls,
                               .recursive_calls = writer->model->functions[index].recursive_calls};
     uint32_t line;
@@ -189,9 +292,10 @@ static void add_function(struct writer *writer, uint32_t index, const char *name
         message_add_number(&source, FUNCTION_FILE, add_string(writer, file));
         message_add_number(&source, FUNCTION_START_LINE, line);
     }
-    add_place(writer, index + 1, function->image + 1, name, &source);
+    name_function(writer, index, name, &source);
     if (is_counted(&figures)) {
-        message_add_varint(&locations, index + 1);
+        message_add_varint(
+            &locations, find_location(writer, (struct pprof_location){0, index, file ? line : 0}));
         add_sample(writer, &locations, &figures);
     }
 }
@@ -221,7 +325,6 @@ bool export_pprof(FILE *out, const struct model *model, struct diagnostics *diag
     const struct code *code = model->code;
     struct writer writer = {.model = model};
     char **names = distinct_function_names(code, BY_NAME);
-    uint64_t cut_id = code->function_count + 1;
 
     warn_if_estimated(model, diagnostics);
     model_warn(model, true, NULL, diagnostics);
@@ -229,11 +332,12 @@ bool export_pprof(FILE *out, const struct model *model, struct diagnostics *diag
     add_types(&writer);
     add_comments(&writer);
     add_mappings(&writer);
-    add_stacks(&writer, cut_id);
+    add_stacks(&writer);
     for (uint32_t i = 0; i < code->function_count; i++)
         if (model->functions[i].shown)
             add_function(&writer, i, names[i]);
-    add_place(&writer, cut_id, 0, CUT_STACK_NAME, &(struct message){0});
+    name_function(&writer, code->function_count, CUT_STACK_NAME, &(struct message){0});
+    add_locations(&writer);
     free_names(names, code->function_count);
 
     bool written = write_gzipped(out, &writer.profile, diagnostics);

@@ -86,7 +86,7 @@ bool image_lacks_debug_info(const struct image *image);
 /* Whether it was compiled with -pg: it imports mcount or kin or, if static, calls them. */
 bool image_is_instrumented(struct image *image);
 
-/* False if nothing says. Without the file, only functions' starts and stacks have lines. */
+/* False if nothing says. Without the file, only the profile's own addresses have lines. */
 bool image_line_at(struct image *image, uint64_t address, struct source_line *source);
 
 /* What libbfd, and so GNU gprof, says of an address in .text, its faults with DWARF 5 included.

@@ -19,6 +19,7 @@ struct spot {
 struct charge {
     uint32_t frame; /* NO_INDEX if --focus or --hide leaves them out */
     uint32_t stack; /* this one or an outer one: the innermost with a function that is not hidden */
+    uint32_t outer; /* the stack that this one continues, or NO_INDEX */
     double share;   /* of them: less than 1 only where focus is estimated */
 };
 

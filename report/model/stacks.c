@@ -194,7 +194,7 @@ static void add_frames(struct model *model, struct stack *stacks, size_t count)
 {
     struct aggregation *aggregation = model->aggregation;
     struct charge *charges = aggregation->charges = XNEWVEC(struct charge, count);
-    const struct charge none = {NO_INDEX, NO_INDEX, 0};
+    const struct charge none = {NO_INDEX, NO_INDEX, NO_INDEX, 0};
 
     for (size_t i = count; i-- > 0;) {
         struct stack *stack = &stacks[i];
@@ -212,10 +212,11 @@ static void add_frames(struct model *model, struct stack *stacks, size_t count)
         if (!stack->needed)
             charges[i] = none;
         else if (stack->function == model->code->overhead && !model->options.overhead_has_share)
-            charges[i] = (struct charge){OVERHEAD_FRAME, i, 0};
+            charges[i] = (struct charge){OVERHEAD_FRAME, .stack = i};
         else
             charges[i] =
                 extend(model, stack, i, stack->outer == NO_INDEX ? none : charges[stack->outer]);
+        charges[i].outer = stack->outer;
         charges[i].share = share_in_focus(model, stack);
         if (charges[i].frame < OVERHEAD_FRAME)
             cost_add(&aggregation->sampled.frames[charges[i].frame].self,

@@ -36,20 +36,23 @@ static void want(struct saver *saver, struct location location)
     names_want(names_of(saver, location.image), location.address);
 }
 
+static void want_with_line(struct saver *saver, struct location location)
+{
+    want(saver, location);
+    names_want_position(names_of(saver, location.image), location.address);
+}
+
 static void choose_names(struct saver *saver)
 {
     const struct profile *profile = saver->profile;
 
     for (size_t i = 0; i < profile->arc_count; i++) {
-        want(saver, profile->arcs[i].caller);
+        want_with_line(saver, profile->arcs[i].caller);
         want(saver, profile->arcs[i].callee);
         saver->images[profile->arcs[i].callee.image].called = true;
     }
-    for (size_t i = 0; i < profile->node_count; i++) {
-        want(saver, profile->nodes[i].at);
-        names_want_position(names_of(saver, profile->nodes[i].at.image),
-                            profile->nodes[i].at.address);
-    }
+    for (size_t i = 0; i < profile->node_count; i++)
+        want_with_line(saver, profile->nodes[i].at);
     for (size_t i = 0; i < saver->classic_time_count; i++)
         want(saver,
              (struct location){profile->histograms[0].image, saver->classic_times[i].address});

@@ -14,6 +14,7 @@ static const struct view views[] = {
     {"process", view_processes, .detail = DETAIL_THREADS},
     {"rank", view_processes, .detail = DETAIL_THREADS},
     {"line", view_lines, .lines = true},
+    {"source", view_source, .lines = true},
 };
 
 const struct view *view_find(const char *name, struct diagnostics *diagnostics)

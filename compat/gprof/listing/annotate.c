@@ -4,6 +4,7 @@
 #include "report/base/array.h"
 #include "report/base/escape.h"
 #include "report/base/output.h"
+#include "report/code/source_file.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -212,7 +213,7 @@ bool print_annotated_source(struct listing *listing)
         struct text_file text;
 
         if (!file->line_count || !(file->calls || listing->options->unused) ||
-            !source_file_read(listing, file->path, &text))
+            !source_file_read(listing->code, file->path, &text, listing->diagnostics))
             continue;
         if (listing->options->separate_files) {
             written = write_separate_file(&annotator, file, &text);

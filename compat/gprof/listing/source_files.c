@@ -1,13 +1,10 @@
-/* Groups the graph's rows by source file and line, and finds the files. */
+/* Groups the graph's rows by source file and line. */
 #include "compat/gprof/listing/source_files.h"
 
 #include "report/base/array.h"
 #include "report/code/code_map.h"
 
-#include <errno.h>
 #include <sys/param.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static int compare_lines(const void *left_pointer, const void *right_pointer)
 {
@@ -83,54 +80,4 @@ void source_files_free(struct source_files *files)
 {
     free(files->files);
     free(files->lines);
-}
-
-/* The path comes from debug information, which could name a device or a pipe. */
-static bool read_regular(const char *path, struct text_file *text)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && text_file_read(text, path);
-}
-
-static bool read_in(const char *folder, size_t length, const char *name, struct text_file *text)
-{
-    char *path = xasprintf("%.*s/%s", (int)length, folder, name);
-    bool found = read_regular(path, text);
-
-    free(path);
-    return found;
-}
-
-static bool search(const struct word_list *lists, const char *name, struct text_file *text)
-{
-    for (size_t i = 0; i < lists->count; i++) {
-        for (const char *folder = lists->words[i]; *(folder += strspn(folder, ":"));) {
-            size_t length = strcspn(folder, ":");
-
-            if (read_in(folder, length, name, text))
-                return true;
-            folder += length;
-        }
-    }
-    return false;
-}
-
-bool source_file_read(const struct listing *listing, const char *path, struct text_file *text)
-{
-    const struct listing_options *options = listing->options;
-
-    if (options->sysroot && read_in(options->sysroot, strlen(options->sysroot), path, text))
-        return true;
-    if (read_regular(path, text) ||
-        (*path != '/' && search(&options->source_folders, path, text)) ||
-        search(&options->source_folders, lbasename(path), text))
-        return true;
-    if (access(path, R_OK) != 0 && errno != ENOENT && errno != ENOTDIR)
-        warning(listing->diagnostics, "%s: cannot read this source file: %s", path,
-                strerror(errno));
-    else
-        warning(listing->diagnostics,
-                "%s: could not locate this source file; name its folder with -I", path);
-    return false;
 }

@@ -3,7 +3,6 @@
 #define COMPAT_GPROF_LISTING_SOURCE_FILES_H
 
 #include "compat/gprof/listing/listing.h"
-#include "report/base/text_file.h"
 
 struct counted_line {
     const char *path;
@@ -30,8 +29,5 @@ struct source_files {
 struct source_files source_files_list(const struct listing *listing);
 
 void source_files_free(struct source_files *files);
-
-/* Looks where the file was compiled, under the sysroot and in the folders given; or warns. */
-bool source_file_read(const struct listing *listing, const char *path, struct text_file *text);
 
 #endif
