@@ -29,9 +29,8 @@
 #define DEAREST_START_NS 70000
 #define THREADS_BEFORE_JUDGING 16
 
-/* The switches of a thread are judged after this many, or after this much CPU time. */
-#define SWITCHES_JUDGED 256
-#define TIME_JUDGED_NS 32000000
+/* A thread's switches are judged over this much of its CPU time, or twice that without an event. */
+#define TICKS_JUDGED 4
 
 uint64_t clock_random(uint64_t low, uint64_t high)
 {
@@ -67,7 +66,7 @@ static void start_event(struct sample_clock *clock, uint64_t least_ns, bool open
     /* Nor may it keep step with the tick, whose own work in the kernel would hide sample after
      * sample. */
     if (period > tick_ns() / 2 && (period + tick_ns() / 32) % tick_ns() < tick_ns() / 16)
-        period += period < mean ? -tick_ns() / 16 : tick_ns() / 16;
+        period = period < mean ? period - tick_ns() / 16 : period + tick_ns() / 16;
     event_stop(&clock->event);
     clock->heard = 0;
     clock->silent_ns = 0;
@@ -155,26 +154,35 @@ static bool switches_too_often(const struct stretch *recent, unsigned margin)
     return !is_demanded() && 10 * cost > recent->cpu_ns && 40 * cost > recent->wall_ns;
 }
 
-/* Returns whether the event was started or stopped. */
-static bool judge_cost(struct sample_clock *clock, const struct stretch *passed, uint64_t least_ns)
+/* On a busy machine, a thread that has slept often gets the CPU just after a tick and is gone by
+ * the next. It needs the perf clock, whatever that costs. */
+static bool is_seen_by_ticks(const struct stretch *recent, uint64_t seen_ns)
 {
+    return seen_ns >= recent->cpu_ns * 5 / 8;
+}
+
+/* Returns whether the event was started or stopped. */
+static bool judge_cost(struct sample_clock *clock, const struct beat *beat, uint64_t least_ns)
+{
+    const struct stretch *passed = &beat->passed;
     struct stretch *recent = &clock->recent;
     bool had_event = clock->event.page;
 
     recent->cpu_ns += passed->cpu_ns;
     recent->wall_ns += passed->wall_ns;
     recent->switches += passed->switches;
-    if (recent->switches < SWITCHES_JUDGED && recent->cpu_ns < TIME_JUDGED_NS)
+    clock->seen_ns += beat->ticks.user_ns + beat->ticks.kernel_ns;
+    if (recent->cpu_ns < (had_event ? TICKS_JUDGED : 2 * TICKS_JUDGED) * tick_ns())
         return false;
-    if (switches_too_often(recent, had_event ? 1 : 2)) {
+    if (switches_too_often(recent, had_event ? 1 : 2) && is_seen_by_ticks(recent, clock->seen_ns)) {
         event_stop(&clock->event);
         clock->refusal = state.kept.refusal.reason ? state.kept.refusal
                                                    : (struct refusal){GMONFMT_REFUSAL_COST, 0};
-    } else if (!had_event && recent->cpu_ns >= TIME_JUDGED_NS) {
+    } else if (!had_event) {
         start_event(clock, least_ns, true);
     }
-    if (had_event || recent->cpu_ns >= TIME_JUDGED_NS)
-        *recent = (struct stretch){0};
+    *recent = (struct stretch){0};
+    clock->seen_ns = 0;
     return had_event != (clock->event.page != NULL);
 }
 
@@ -191,6 +199,7 @@ bool clock_ignores(struct sample_clock *clock, struct ticks ticks)
         clock->silent_ns >= 2 * tick_ns())
         return false;
     clock->silent_ns += ticks.user_ns;
+    clock->seen_ns += ticks.user_ns;
     return true;
 }
 
@@ -206,7 +215,7 @@ void clock_tend(struct sample_clock *clock, const struct beat *beat, uint64_t le
         clock->samples++;
     }
     clock->silent_ns += beat->ticks.user_ns;
-    if (judge_cost(clock, &beat->passed, least_ns) || !clock->event.page)
+    if (judge_cost(clock, beat, least_ns) || !clock->event.page)
         return;
 
     bool spent = is_spent(clock);

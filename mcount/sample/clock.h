@@ -34,6 +34,7 @@ struct sample_clock {
 
     uint64_t samples;
     struct stretch recent; /* since its cost was last judged */
+    uint64_t seen_ns;      /* the ticks that found it running meanwhile */
 };
 
 /* The CPU time between two samples that the settings ask for. */
