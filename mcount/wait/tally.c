@@ -137,6 +137,7 @@ static void share(const struct entry *entry, uint64_t ns, bool blocked, bool que
         ns -= wait.ns;
         wait.node = wait.node ? wait.node : otherwise;
         wait.measure = queued ? GMONFMT_WAIT_CPU : wait.measure;
+        wait.hits = blocked && queued ? 0 : wait.hits;
         record(entry, wait);
     }
     record(entry,

@@ -18,6 +18,7 @@
 #include <sys/resource.h>
 
 #define CALL_CLOSE_RANGE 436
+#define SHORTEST_TURN_NS 100000
 
 /* Room beyond the last thread-local variable that we know of, for those of libc's that we do not.
  */
@@ -98,6 +99,27 @@ static int own_descriptors(void)
     return task_read_status(folder, tid, status) ? 0 : ESRCH;
 }
 
+/* With slack, its timer would fire together with the program's; and on a busy core it would get
+ * its turn just as a thread has blocked. Either way it would see some waits too often. Since
+ * Linux 6.12, a thread that asks for short turns gets them promptly. */
+static void be_punctual(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t turn_ns, deadline_ns, period_ns;
+    } scheduling = {0};
+
+    SYS(prctl, PR_SET_TIMERSLACK, 1);
+    if (SYS(sched_getattr, 0, &scheduling, sizeof scheduling) == 0 &&
+        scheduling.policy == SCHED_OTHER) {
+        scheduling.turn_ns = SHORTEST_TURN_NS;
+        SYS(sched_setattr, 0, &scheduling);
+    }
+}
+
 static bool begin(void)
 {
     lock_acquire();
@@ -108,9 +130,7 @@ static bool begin(void)
         watcher_complain(TASKS, error, "waits have no stack");
     lock_release();
     SYS(prctl, PR_SET_NAME, "libgmonx");
-
-    /* With slack, its timer would fire together with the program's, and see only their ends. */
-    SYS(prctl, PR_SET_TIMERSLACK, 1);
+    be_punctual();
     state.watcher.account = (struct account){.booked_at_ns = sys_clock_ns(CLOCK_MONOTONIC)};
     return !error;
 }

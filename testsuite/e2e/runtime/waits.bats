@@ -104,7 +104,10 @@ frames_are_found() {
 @test "short waits are shared truly between their callers, whatever their rhythm" {
     for seconds in 0.001 0.0001; do
         runs "$WAITER" paced "$seconds"
-        waits_match gmon.out 0.35
+
+        # Which of the two a wait for a CPU came after is only estimated.
+        queued=$("$BUILD/tools/thread_times" gmon.out | jq -s 'map(.queue) | add')
+        waits_match gmon.out "0.3 + $queued"
     done
 }
 
@@ -188,4 +191,26 @@ frames_are_found() {
     runs "$BYSTANDER" unloads_slowly "$FIXTURES/alpha.so"
     report --measure=wait gmon.out
     holds 'fn("closes").total_seconds > 0.3'
+}
+
+@test "a wait that is stopped and continued keeps its kind and its length" {
+    runs "$BYSTANDER" is_stopped
+    waits_match gmon.out
+    threads_hold 'thread("bystander") | .other < 0.1'
+}
+
+# bats test_tags=host_libc
+@test "the watcher runs beside sanitizers, and the program's own instrumented memcpy" {
+    for flag in -fsanitize=address -fsanitize=thread -DOWN_MEMCPY; do
+        program app "$WAITS/bystander.c" "$flag"
+        runs setarch -R ./app sleeps
+        waits_match gmon.out
+    done
+}
+
+# bats test_tags=host_libc
+@test "where there can be no watcher, the runtime says so and the waits still add up" {
+    ends_with 0 valgrind -q "$BYSTANDER" sleeps
+    warned 'cannot start the thread that watches waits'
+    threads_hold 'all((.cpu + .waits) / .lifetime | near(1; 0.05))'
 }

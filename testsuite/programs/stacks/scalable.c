@@ -1,7 +1,8 @@
 /* 0.2 s of work under two aarch64 frames whose size depends on the length of SVE's vectors. */
-#include <arm_sve.h>
-
 #include "testsuite/programs/workload.h"
+
+#ifdef __ARM_FEATURE_SVE
+#include <arm_sve.h>
 
 static BURNER(work);
 
@@ -24,3 +25,4 @@ int main(void)
     CHECK(sum_of_lanes() == 3 * (long)svcntw());
     return 0;
 }
+#endif

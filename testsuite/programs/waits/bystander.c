@@ -178,3 +178,30 @@ SCENARIO(unloads_slowly)
     FIND(plugin, plugin_on_unload)(hangs_in_destructor);
     closes(plugin);
 }
+
+SCENARIO(sleeps)
+{
+    MEASURE(afterwards);
+}
+
+SCENARIO(is_stopped)
+{
+    pid_t parent = getpid(), child = fork();
+    if (child == 0) {
+        nap(0.1);
+        kill(parent, SIGSTOP);
+        nap(0.05);
+        _exit(kill(parent, SIGCONT));
+    }
+    MEASURE(afterwards);
+    await_success(child);
+}
+
+#ifdef OWN_MEMCPY
+COUNTED void *memcpy(void *to, const void *from, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        ((volatile char *)to)[i] = ((const char *)from)[i];
+    return to;
+}
+#endif
