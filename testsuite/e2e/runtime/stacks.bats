@@ -63,6 +63,7 @@ CUT_SHARE='([.stacks[] | select(.truncated).total_seconds] | add // 0) / .sample
     profile "$AWKWARD" tangled 5000
     holds 'fn("half_way").total_seconds | near(0.2; 0.2)'
     holds 'arc("climb"; "half_way").seconds | near(0.2; 0.2)'
+    # shellcheck disable=SC2016
     holds 'fn("branch").id as $id | [.arcs[] | select(.callee == $id) | .calls > 0] | all'
 }
 
