@@ -38,7 +38,7 @@ static bool check_specs(const struct model *old, const struct model *new,
 {
     for (size_t i = 0; i < old->options.focus.count + old->options.hide.count; i++)
         if (old->unmatched[i] && new->unmatched[i])
-            return fail_on_spec(&old->options, i, diagnostics);
+            return fail_on_spec(new, i, diagnostics);
     return true;
 }
 

@@ -176,7 +176,7 @@ void options_finish(struct options *options, const struct policy *policy)
     sort_specs(&specs->include, policy, &listing->graph.include, &arcs->include);
     sort_specs(&specs->exclude, policy, &listing->graph.exclude, &arcs->exclude);
     options->code.sysroot = options->images.sysroot;
-    listing->compat = options->compat;
+    listing->compat = options->code.names.plain = options->compat;
     options->code.spans.by_line = listing->by_line;
     options->code.unused_too |=
         options->model.static_calls || listing->unused || listing->reports_on & of_unused;

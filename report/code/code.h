@@ -50,6 +50,7 @@ struct arc_ends {
 
 struct name_options {
     bool mangled, shortened;
+    bool plain;           /* a title is only the name, and nothing is marked as folded */
     int demangling_style; /* one of libiberty's; 0 leaves the choice to it */
 };
 
@@ -97,20 +98,27 @@ const struct place *code_place_at(const struct code *code, struct location at);
 /* The executable, or one that was built with -pg. */
 bool code_is_profiled(const struct code *code, uint32_t image);
 
-/* Demangled and without "@image"; worked out on first use. Raw: escape it before printing. */
+/* Demangled and without "@image", for programs. This and the next two are worked out on first use,
+ * and are raw: escape them before printing. */
 const char *function_name(const struct code *code, uint32_t function);
 
-/* The name for people: "@image" follows it outside the main executable, and it is escaped. */
+/* The name as people write it: grid::smooth, MPI_Barrier, or "solve [OpenMP region 0]". */
+const char *function_title(const struct code *code, uint32_t function);
+
+/* The name in the source, with its scopes, but no parameters or anything that a compiler added. */
+const char *function_source_name(const struct code *code, uint32_t function);
+
+/* The title, escaped, and followed by "@image" outside the main executable. */
 const char *function_label(const struct code *code, uint32_t function);
 
-/* What follows the label where people read it. */
-static inline const char *function_mark(const struct code *code, uint32_t function)
-{
-    return code->functions[function].kind == FUNCTION_INLINED ? " [inlined]" : "";
-}
+/* What follows the label where people read it: " [inlined]", " [folded with f]", or nothing. */
+const char *function_mark(const struct code *code, uint32_t function);
 
-/* Any symbol, such as a position's, spelled as function_name would. Raw; to be freed. */
-char *symbol_name(const struct code *code, const char *symbol);
+/* The other functions that were folded into this one's address. */
+const struct symbol *function_folded(const struct code *code, uint32_t function, size_t *count);
+
+/* The title of a symbol within the function, such as a position's. Raw; to be freed. */
+char *symbol_title(const struct code *code, uint32_t function, const char *symbol);
 
 /* Where the function is defined; for an inlined one, the first of its lines that a sample met.
  * Returns NULL if debug information does not say. */

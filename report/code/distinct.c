@@ -86,7 +86,7 @@ static char *spell_function(const void *context, size_t function, int level)
 
     level = MAX(level, (int)naming->least);
     if (level == BY_NAME)
-        return escape_text(function_name(code, function));
+        return escape_text(function_title(code, function));
 
     char *label = concat(function_label(code, function),
                          level > BY_IMAGE ? function_mark(code, function) : "", NULL);

@@ -1,96 +1,78 @@
-/* Demangles, labels and locates a function when first asked: most never are. */
+/* Spells and locates a function when first asked: most never are. This is the one place where a
+ * name is made for people. */
 #include "report/code/names.h"
 
-#include "report/base/array.h"
 #include "report/base/escape.h"
 #include "report/code/code_map.h"
+#include "report/code/decorations.h"
+#include "report/code/folded.h"
 #include "report/code/policy.h"
 #include "report/code/short_names.h"
 
-#include <demangle.h>
+#include <sys/param.h>
 
-struct name {
-    char *name, *label;
-    struct source_line source;
-    bool named, located;
+enum spelling {
+    SPELLING_NAME,
+    SPELLING_TITLE,
+    SPELLING_LABEL,
+    SPELLING_MARK,
+    SPELLING_SOURCE,
+    SPELLINGS,
 };
 
-struct name_cache {
-    struct name *functions;
+/* What most functions do not have, since their symbol serves as it is. */
+struct spellings {
+    char *texts[SPELLINGS];
+};
+
+struct folded_list {
+    struct symbol *symbols;
     size_t count;
+    bool listed;
 };
 
-struct image_tail {
-    const char *path, *tail;
-    uint32_t image;
+/* The arrays are by function, but for `folded`, which is by image. */
+struct name_cache {
+    size_t function_count, image_count;
+    uint8_t *known; /* a bit for each spelling that has been worked out, and LOCATED */
+    struct spellings **spellings;
+    struct source_line *sources;
+    struct folded_list *folded;
+    uint32_t *openers; /* see find_openers; NULL until needed */
 };
 
-static int compare_tails(const void *left_pointer, const void *right_pointer)
-{
-    const struct image_tail *left = left_pointer, *right = right_pointer;
+#define LOCATED (1 << SPELLINGS)
 
-    return strcmp(left->tail, right->tail) ?: COMPARE(left->image, right->image);
+static void keep(struct name_cache *names, uint32_t function, enum spelling spelling, char *text)
+{
+    names->known[function] |= 1 << spelling;
+    if (text && !names->spellings[function])
+        names->spellings[function] = XCNEW(struct spellings);
+    if (text)
+        names->spellings[function]->texts[spelling] = text;
 }
 
-/* Takes in one more folder, if there is one. */
-static bool lengthen(struct image_tail *image)
+/* NULL where `make` gave that. */
+static const char *spell(const struct code *code, uint32_t function, enum spelling spelling,
+                         char *(*make)(const struct code *code, uint32_t function))
 {
-    if (image->tail == image->path)
-        return false;
-    for (image->tail--; image->tail > image->path && image->tail[-1] != '/'; image->tail--)
-        ;
-    return true;
-}
+    struct name_cache *names = code->names;
 
-/* Lengthens each tail that another path shares. The tails are sorted. */
-static bool lengthen_shared_tails(struct image_tail *tails, size_t count)
-{
-    bool changed = false;
-
-    for (size_t first = 0, end; first < count; first = end) {
-        bool paths_differ = false;
-
-        for (end = first + 1; end < count && !strcmp(tails[end].tail, tails[first].tail); end++)
-            paths_differ |= strcmp(tails[end].path, tails[first].path) != 0;
-        for (size_t i = first; paths_differ && i < end; i++)
-            changed |= lengthen(&tails[i]);
-    }
-    return changed;
-}
-
-char **label_images(const struct profile *profile)
-{
-    char **labels = XNEWVEC(char *, profile->image_count);
-    struct image_tail *tails = XNEWVEC(struct image_tail, profile->image_count);
-
-    for (uint32_t i = 0; i < profile->image_count; i++) {
-        const char *path = profile->images[i].path;
-
-        tails[i] = (struct image_tail){path, lbasename(path), i};
-    }
-    do
-        qsort(tails, profile->image_count, sizeof *tails, compare_tails);
-    while (lengthen_shared_tails(tails, profile->image_count));
-
-    /* What is still shared is one path whose file was replaced. */
-    for (uint32_t i = 0, version = 1; i < profile->image_count; i++) {
-        version = i && strcmp(tails[i].tail, tails[i - 1].tail) == 0 ? version + 1 : 1;
-        labels[tails[i].image] =
-            version > 1 ? xasprintf("%s#%u", tails[i].tail, version) : xstrdup(tails[i].tail);
-    }
-    free(tails);
-    return labels;
+    if (!(names->known[function] >> spelling & 1))
+        keep(names, function, spelling, make(code, function));
+    return names->spellings[function] ? names->spellings[function]->texts[spelling] : NULL;
 }
 
 static void take_short_names(struct name_cache *names, const struct code *code)
 {
-    const char **symbols = XNEWVEC(const char *, names->count);
+    const char **symbols = XNEWVEC(const char *, code->function_count);
 
-    for (size_t i = 0; i < names->count; i++)
+    for (size_t i = 0; i < code->function_count; i++)
         symbols[i] = code->functions[i].symbol;
-    char **shortened = shorten_names(symbols, names->count);
-    for (size_t i = 0; i < names->count; i++)
-        names->functions[i] = (struct name){.name = shortened[i], .named = shortened[i] != NULL};
+    char **shortened = shorten_names(symbols, code->function_count);
+    for (uint32_t i = 0; i < code->function_count; i++)
+        if (shortened[i])
+            keep(names, i, SPELLING_NAME, shortened[i]);
     free(shortened);
     free(symbols);
 }
@@ -98,8 +80,16 @@ static void take_short_names(struct name_cache *names, const struct code *code)
 struct name_cache *name_cache_create(const struct code *code)
 {
     struct name_cache *names = XNEW(struct name_cache);
+    size_t count = code->function_count;
 
-    *names = (struct name_cache){XCNEWVEC(struct name, code->function_count), code->function_count};
+    *names = (struct name_cache){
+        .function_count = count,
+        .image_count = code->profile->image_count,
+        .known = XCNEWVEC(uint8_t, count),
+        .spellings = XCNEWVEC(struct spellings *, count),
+        .sources = XCNEWVEC(struct source_line, count),
+        .folded = XCNEWVEC(struct folded_list, code->profile->image_count),
+    };
     if (code->options.names.shortened && !code->options.names.mangled)
         take_short_names(names, code);
     return names;
@@ -107,46 +97,64 @@ struct name_cache *name_cache_create(const struct code *code)
 
 void name_cache_free(struct name_cache *names)
 {
-    for (size_t i = 0; i < names->count; i++) {
-        free(names->functions[i].name);
-        free(names->functions[i].label);
+    for (size_t i = 0; i < names->function_count; i++) {
+        for (size_t j = 0; names->spellings[i] && j < SPELLINGS; j++)
+            free(names->spellings[i]->texts[j]);
+        free(names->spellings[i]);
     }
-    free(names->functions);
+    for (size_t i = 0; i < names->image_count; i++)
+        free(names->folded[i].symbols);
+    free(names->known);
+    free(names->spellings);
+    free(names->sources);
+    free(names->folded);
+    free(names->openers);
     free(names);
 }
 
-/* NULL if the symbol is not mangled. ppc64's leading dot, and "@plt" or a version, are kept. */
-static char *demangle(const char *symbol, int style)
+static char *make_name(const struct code *code, uint32_t function)
 {
-    int prefix = (int)strspn(symbol, ".$");
+    const struct name_options *options = &code->options.names;
 
-    /* Every scheme that is tried unasked starts with an underscore. */
-    if (!style && symbol[prefix] != '_')
+    if (options->mangled || !function_has_symbol(&code->functions[function]))
         return NULL;
-
-    const char *suffix = strchrnul(symbol, '@');
-    char *core = xstrndup(symbol + prefix, (size_t)(suffix - symbol - prefix));
-    char *plain = cplus_demangle(core, DMGL_PARAMS | DMGL_ANSI | style);
-    char *name = plain ? xasprintf("%.*s%s%s", prefix, symbol, plain, suffix) : NULL;
-
-    free(plain);
-    free(core);
-    return name;
+    return demangle(code->functions[function].symbol, options->demangling_style);
 }
 
 const char *function_name(const struct code *code, uint32_t function)
 {
-    const struct name_options *options = &code->options.names;
-    struct name *name = &code->names->functions[function];
-    const struct function *row = &code->functions[function];
-
-    if (!name->named && !options->mangled && function_has_symbol(row))
-        name->name = demangle(row->symbol, options->demangling_style);
-    name->named = true;
-    return name->name ?: row->symbol;
+    return spell(code, function, SPELLING_NAME, make_name) ?: code->functions[function].symbol;
 }
 
-char *symbol_name(const struct code *code, const char *symbol)
+/* Generated code has names of its own kind. */
+static bool has_decorations(const struct code *code, uint32_t function)
+{
+    return function_has_symbol(&code->functions[function]) &&
+           code->profile->images[code->functions[function].image].kind != GMONFMT_IMAGE_ANONYMOUS;
+}
+
+static bool has_fortran_file(const struct code *code, uint32_t function, bool if_unknown)
+{
+    uint32_t line;
+    const char *file = function_file(code, function, &line);
+    const char *extension = file ? strrchr(lbasename(file), '.') : NULL;
+
+    return file ? extension && (extension[1] == 'f' || extension[1] == 'F') : if_unknown;
+}
+
+/* A symbol of the function's, as its own language spells it; NULL if that is no different. */
+static char *translate(const struct code *code, uint32_t function, const char *symbol, bool guess)
+{
+    uint32_t image = code->functions[function].image;
+    bool in_mpi = image != code->profile->executable &&
+                  strncmp(lbasename(code->image_labels[image]), "libmpi", strlen("libmpi")) == 0;
+
+    return mpi_name(symbol, in_mpi)
+               ?: fortran_name(symbol, looks_like_external_fortran(symbol) &&
+                                           has_fortran_file(code, function, guess));
+}
+
+char *symbol_title(const struct code *code, uint32_t function, const char *symbol)
 {
     const struct name_options *options = &code->options.names;
     char *name = NULL;
@@ -159,43 +167,186 @@ char *symbol_name(const struct code *code, const char *symbol)
         name = shortened[0];
         free(shortened);
     }
-    return name ?: demangle(symbol, options->demangling_style) ?: xstrdup(symbol);
+    name = name ?: demangle(symbol, options->demangling_style);
+    return name ?: (options->plain ? NULL : translate(code, function, symbol, false)) ?: xstrdup(symbol);
+}
+
+/* clang before 17 does not name a region's parent, but the thread that opens the region has it on
+ * its stack: the nearest frame of the same image, past the OpenMP runtime. */
+static uint32_t *find_openers(const struct code *code)
+{
+    const struct profile *profile = code->profile;
+    uint32_t *openers = memset(XNEWVEC(uint32_t, code->function_count), 0xff,
+                               code->function_count * sizeof *openers);
+    uint32_t *own =
+        XNEWVEC(uint32_t, profile->node_count); /* the innermost that may be an opener */
+
+    for (size_t i = 0; i < profile->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        uint32_t function = code_function_at(code, node->at);
+        const char *symbol = code->functions[function].symbol;
+        bool is_region = strstr(symbol, ".omp_outlined");
+        const char *label = lbasename(code->image_labels[node->at.image]);
+        bool is_runtime = strstr(symbol, "__kmp") || function == code->overhead ||
+                          strstr(label, "libomp") == label || strstr(label, "libiomp") == label;
+
+        own[i] = node->parent == NO_INDEX ? NO_INDEX : own[node->parent];
+        if (is_region && own[i] != NO_INDEX && code->functions[own[i]].image == node->at.image)
+            openers[function] = MIN(openers[function], own[i]);
+        if (!is_region && !is_runtime)
+            own[i] = function;
+    }
+    free(own);
+    return openers;
+}
+
+char *region_of(const struct code *code, uint32_t function, char **parent)
+{
+    const struct function *region = &code->functions[function];
+    char *suffix = has_decorations(code, function) ? openmp_region(region->symbol, parent) : NULL;
+
+    if (!suffix || *parent)
+        return suffix;
+    if (!code->names->openers)
+        code->names->openers = find_openers(code);
+
+    uint32_t real = code_function_at(code, (struct location){region->image, region->address});
+    uint32_t opener = real == NO_INDEX ? NO_INDEX : code->names->openers[real];
+    if (opener == NO_INDEX) {
+        free(suffix);
+        return NULL;
+    }
+    *parent = xstrdup(code->functions[opener].symbol);
+    return suffix;
+}
+
+static char *make_title(const struct code *code, uint32_t function)
+{
+    char *parent;
+
+    if (code->options.names.mangled || code->options.names.plain ||
+        !has_decorations(code, function))
+        return NULL;
+
+    char *suffix = region_of(code, function, &parent);
+    if (!suffix)
+        return translate(code, function, code->functions[function].symbol, false);
+
+    char *title = symbol_title(code, function, parent);
+    title = reconcat(title, title, suffix, NULL);
+    free(suffix);
+    free(parent);
+    return title;
+}
+
+const char *function_title(const struct code *code, uint32_t function)
+{
+    return spell(code, function, SPELLING_TITLE, make_title) ?: function_name(code, function);
+}
+
+/* The other kinds of function are named for their image already. */
+static char *make_label(const struct code *code, uint32_t function)
+{
+    const struct function *row = &code->functions[function];
+    const char *title = function_title(code, function);
+    bool is_bare = !function_has_symbol(row) || row->image == code->profile->executable;
+    char *raw = is_bare ? NULL : concat(title, "@", code->image_labels[row->image], NULL);
+    char *label = escape_text(raw ?: title);
+
+    free(raw);
+    if (strcmp(label, title) != 0)
+        return label;
+    free(label);
+    return NULL;
 }
 
 const char *function_label(const struct code *code, uint32_t function)
 {
-    struct name *name = &code->names->functions[function];
+    return spell(code, function, SPELLING_LABEL, make_label) ?: function_title(code, function);
+}
+
+const struct symbol *function_folded(const struct code *code, uint32_t function, size_t *count)
+{
     const struct function *row = &code->functions[function];
+    struct folded_list *list = &code->names->folded[row->image];
 
-    if (name->label)
-        return name->label;
-    /* The other kinds of row are named for their image already. */
-    if (!function_has_symbol(row) || row->image == code->profile->executable)
-        return name->label = escape_text(function_name(code, function));
+    *count = 0;
+    if (row->kind != FUNCTION_SYMBOL || !code->map->starts[function]->shared)
+        return NULL;
+    if (!list->listed)
+        list->symbols = list_folded(image_set_get(code->images, row->image),
+                                    code_spans(code, row->image), &list->count);
+    list->listed = true;
+    *count = list->count;
+    return folded_at(list->symbols, count, row->address);
+}
 
-    char *raw = concat(function_name(code, function), "@", code->image_labels[row->image], NULL);
-    name->label = escape_text(raw);
+char *symbol_source_name(const struct code *code, uint32_t function, const char *symbol)
+{
+    char *name = undecorate(symbol), *translated = translate(code, function, name, true);
+
+    if (translated)
+        free(name);
+    return translated ?: name;
+}
+
+static char *make_source_name(const struct code *code, uint32_t function)
+{
+    char *parent = NULL, *name = NULL;
+
+    if (has_decorations(code, function)) {
+        free(region_of(code, function, &parent));
+        name = symbol_source_name(code, function, parent ?: code->functions[function].symbol);
+    }
+    free(parent);
+    return name;
+}
+
+const char *function_source_name(const struct code *code, uint32_t function)
+{
+    return spell(code, function, SPELLING_SOURCE, make_source_name)
+               ?: code->functions[function].symbol;
+}
+
+static char *make_mark(const struct code *code, uint32_t function)
+{
+    size_t count = 0;
+    const struct symbol *folded =
+        code->options.names.plain ? NULL : function_folded(code, function, &count);
+
+    if (!folded)
+        return code->functions[function].kind == FUNCTION_INLINED ? xstrdup(" [inlined]") : NULL;
+
+    char *raw = symbol_source_name(code, function, folded->name), *name = escape_text(raw);
+    char *mark = count > 1 ? xasprintf(" [folded with %s and %zu more]", name, count - 1)
+                           : xasprintf(" [folded with %s]", name);
+    free(name);
     free(raw);
-    return name->label;
+    return mark;
+}
+
+const char *function_mark(const struct code *code, uint32_t function)
+{
+    return spell(code, function, SPELLING_MARK, make_mark) ?: "";
 }
 
 const char *function_file(const struct code *code, uint32_t function, uint32_t *line)
 {
-    struct name *name = &code->names->functions[function];
+    struct source_line *known = &code->names->sources[function];
     const struct function *row = &code->functions[function];
 
     if (row->kind == FUNCTION_INLINED)
-        name->source = code->map->inlined_sources[function - code->map->real_count];
-    if (!name->located && row->kind == FUNCTION_SYMBOL) {
+        *known = code->map->inlined_sources[function - code->map->real_count];
+    if (!(code->names->known[function] & LOCATED) && row->kind == FUNCTION_SYMBOL) {
         struct source_line source = code->map->starts[function]->source;
 
         if (source.file ||
             code->policy->line_at(image_set_get(code->images, row->image), row->address, &source))
-            name->source = source;
+            *known = source;
     }
-    name->located = true;
-    *line = name->source.line;
-    return name->source.file;
+    code->names->known[function] |= LOCATED;
+    *line = known->line;
+    return known->file;
 }
 
 const char *program_name(const struct code *code)

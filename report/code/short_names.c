@@ -4,6 +4,7 @@
 
 #include "report/base/array.h"
 #include "report/code/distinct.h"
+#include "report/code/names.h"
 
 #include <demangle.h>
 #include <limits.h>
@@ -306,20 +307,29 @@ char **shorten_names(const char *const *symbols, size_t count)
     return distinct_names(count, ARRAY_SIZE(details) + 1, spell_symbol, symbols);
 }
 
+/* An OpenMP region goes by its parent's name. */
 char **shorten_function_names(const struct code *code)
 {
-    const char **symbols = XCNEWVEC(const char *, code->function_count);
+    size_t count = code->function_count;
+    const char **symbols = XCNEWVEC(const char *, count);
+    char **parents = XCNEWVEC(char *, count), **suffixes = XCNEWVEC(char *, count);
 
-    for (size_t i = 0; i < code->function_count; i++)
-        symbols[i] = code->functions[i].symbol;
+    for (uint32_t i = 0; i < count; i++) {
+        suffixes[i] = region_of(code, i, &parents[i]);
+        symbols[i] = parents[i] ?: code->functions[i].symbol;
+    }
 
-    char **names = shorten_names(symbols, code->function_count);
-    for (size_t i = 0; i < code->function_count; i++) {
-        if (names[i] && strlen(function_name(code, i)) <= HANDY_LENGTH) {
+    char **names = shorten_names(symbols, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (names[i] && strlen(function_title(code, i)) <= HANDY_LENGTH) {
             free(names[i]);
             names[i] = NULL;
+        } else if (names[i] && suffixes[i]) {
+            names[i] = reconcat(names[i], names[i], suffixes[i], NULL);
         }
     }
+    free_names(parents, count);
+    free_names(suffixes, count);
     free(symbols);
     return names;
 }

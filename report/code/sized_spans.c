@@ -21,7 +21,7 @@ static bool is_marker(const struct symbol *symbol)
 
 /* gcc and glibc add the first two kinds, so that a library's calls to itself need no PLT. BSD's
  * names for strtol and strtoul differ from those in nothing else. */
-static bool is_obscure_alias(const char *name)
+bool is_obscure_alias(const char *name)
 {
     return strstr(name, ".localalias") || strncmp(name, "__GI_", strlen("__GI_")) == 0 ||
            strcmp(name, "strtoq") == 0 || strcmp(name, "strtouq") == 0;

@@ -3,6 +3,8 @@
 
 #include "report/base/array.h"
 
+#include <sys/param.h>
+
 void span_append(struct span_list *list, struct span span)
 {
     *ARRAY_PUSH(list->spans, list->count, list->capacity) = span;
@@ -23,11 +25,14 @@ void spans_keep_best(struct span_list *list)
     qsort(list->spans, list->count, sizeof *list->spans, compare_spans);
 
     struct span *kept = list->spans;
-    for (const struct span *span = kept + 1; span < list->spans + list->count; span++)
-        if (span->address != kept->address)
+    for (const struct span *span = kept + 1; span < list->spans + list->count; span++) {
+        if (span->address != kept->address) {
             *++kept = *span;
-        else if (span->order < kept->order)
-            kept->order = span->order;
+        } else {
+            kept->order = MIN(kept->order, span->order);
+            kept->shared = true;
+        }
+    }
     list->count = (size_t)(kept - list->spans) + 1;
 }
 

@@ -15,6 +15,7 @@ struct span {
     uint32_t order; /* its symbol's place in the symbol table; lines follow all symbols */
     uint16_t rank;  /* of two at one address, the lower survives */
     bool local, entry, stub, joins;
+    bool shared;   /* other symbols start at its address too */
     bool nameless; /* one function, of which only the extent is known */
 };
 
@@ -48,6 +49,9 @@ static inline uint8_t leading_underscores(const char *name)
 {
     return name[0] == '_' ? 1 + (name[1] == '_') : 0;
 }
+
+/* Whether the name is one that libraries add for their own use. */
+bool is_obscure_alias(const char *name);
 
 /* Our own rules: a symbol reaches as far as its size says, and foo.cold is part of foo. */
 void spans_by_size(struct image *image, const struct span_options *options, struct span_list *list);

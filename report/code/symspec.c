@@ -1,11 +1,14 @@
 /* Parses and matches symspecs. gprof's grammar is file, function, line, file:function or
- * file:line; ours adds demangled names and an "@image" suffix. */
+ * file:line; ours adds names as the source has them, "*", and an "@image" suffix. */
 #include "report/code/symspec.h"
 
 #include "report/base/array.h"
+#include "report/code/decorations.h"
 #include "report/code/distinct.h"
+#include "report/code/names.h"
 #include "report/code/policy.h"
 #include "report/code/short_names.h"
+#include "report/code/suggestions.h"
 
 #include <ctype.h>
 
@@ -97,92 +100,172 @@ const char *symspec_arc_slash(const char *text)
     return NULL;
 }
 
-/* Whether `text` is `stem`, alone or followed by one of `separators` and more. */
-static bool has_stem(const char *text, const char *stem, const char *separators)
-{
-    size_t length = strlen(stem);
+struct search {
+    const struct code *code;
+    struct symspec spec;
+    bool wild;        /* "*" stands for any text */
+    char **nicknames; /* by function, or NULL */
+};
 
-    return strncmp(text, stem, length) == 0 && strchr(separators, text[length]);
+/* Whether the text is the pattern, alone or followed by one of `separators` and more. */
+static bool fits(const char *text, const char *pattern, const char *separators, bool wild)
+{
+    const char *after_star = NULL, *retry = NULL;
+
+    for (;;) {
+        if (wild && *pattern == '*') {
+            after_star = ++pattern;
+            retry = text;
+        } else if (!*pattern && strchr(separators, *text)) {
+            return true;
+        } else if (*pattern && *pattern == *text) {
+            pattern++;
+            text++;
+        } else if (after_star && *retry) {
+            pattern = after_star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
 }
 
-/* Whether `tail` is the path, or its last components. */
-static bool path_ends_with(const char *path, const char *tail)
+/* The same for the text, or for what follows any of the `dividers` in it. */
+static bool tail_fits(const char *text, const char *dividers, const char *pattern,
+                      const char *separators, bool wild)
 {
-    size_t length = strlen(path), tail_length = strlen(tail);
-
-    if (tail_length > length)
-        return false;
-    const char *at = path + length - tail_length;
-    return strcmp(at, tail) == 0 && (at == path || at[-1] == '/');
+    for (; *text; text += strspn(text, dividers)) {
+        if (fits(text, pattern, separators, wild))
+            return true;
+        text += strcspn(text, dividers);
+    }
+    return false;
 }
 
 /* "libm.so" and "libm" both name libm.so.6. */
-static bool image_matches(const struct code *code, uint32_t image, const char *name)
+static bool image_matches(const struct search *search, uint32_t image)
 {
-    const char *path = code->profile->images[image].path;
+    const char *path = search->code->profile->images[image].path, *name = search->spec.image;
 
-    return strcmp(code->image_labels[image], name) == 0 || path_ends_with(path, name) ||
-           has_stem(lbasename(path), name, ".");
+    return fits(search->code->image_labels[image], name, "", search->wild) ||
+           tail_fits(path, "/", name, "", search->wild) ||
+           fits(lbasename(path), name, ".", search->wild);
 }
 
-/* A C++ name without its parameters stands for every overload. */
-static bool name_matches(const struct code *code, uint32_t function, const char *nickname,
-                         const char *name)
+/* Fortran does not tell capitals from small letters, and its compilers write small ones. */
+static bool source_name_matches(const char *symbol, const char *name, const char *pattern,
+                                bool wild)
 {
-    return strcmp(code->functions[function].symbol, name) == 0 ||
-           (nickname && has_stem(nickname, name, "([")) ||
-           has_stem(function_name(code, function), name, "([");
+    char *fortran = fortran_name(symbol, true), *small = fortran ? xstrdup(pattern) : NULL;
+
+    for (char *at = small; at && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+
+    bool matches =
+        tail_fits(name, ":", pattern, "", wild) || (small && tail_fits(name, ":", small, "", wild));
+    free(small);
+    free(fortran);
+    return matches;
 }
 
-bool symspec_matches_source(const struct code *code, uint32_t function, const struct symspec *spec)
+/* A C++ name without its parameters stands for every overload. One that has brackets may leave out
+ * scopes and the return type; only then does a "*" reach into brackets. */
+static bool spelling_matches(const char *spelling, const char *pattern, bool wild)
+{
+    if (strpbrk(pattern, "(<["))
+        return tail_fits(spelling, ": ", pattern, "([", wild) || fits(spelling, pattern, " ", wild);
+    return !wild && fits(spelling, pattern, "([", false);
+}
+
+static bool folded_matches(const struct search *search, uint32_t function, const char *symbol,
+                           const char *pattern)
+{
+    char *name = symbol_source_name(search->code, function, symbol), *full = demangle(symbol, 0);
+    bool matches = source_name_matches(symbol, name, pattern, search->wild) ||
+                   spelling_matches(full ?: symbol, pattern, search->wild) ||
+                   strcmp(symbol, pattern) == 0;
+
+    free(full);
+    free(name);
+    return matches;
+}
+
+static bool name_matches(const struct search *search, uint32_t function, const char *pattern)
+{
+    const struct code *code = search->code;
+    const char *symbol = code->functions[function].symbol;
+    const char *nickname = search->nicknames ? search->nicknames[function] : NULL;
+    bool wild = search->wild;
+    size_t count;
+    const struct symbol *folded = function_folded(code, function, &count);
+
+    for (size_t i = 0; i < count; i++)
+        if (folded_matches(search, function, folded[i].name, pattern))
+            return true;
+    /* A mangled name holds the parameters' types, which a pattern is not meant to meet. */
+    return fits(symbol, pattern, "", wild && (strncmp(symbol, "_Z", 2) != 0 || *pattern == '_')) ||
+           source_name_matches(symbol, function_source_name(code, function), pattern, wild) ||
+           spelling_matches(function_name(code, function), pattern, wild) ||
+           spelling_matches(function_title(code, function), pattern, wild) ||
+           (nickname && spelling_matches(nickname, pattern, wild));
+}
+
+static bool source_matches(const struct code *code, uint32_t function, const struct symspec *spec,
+                           bool wild)
 {
     uint32_t line = 0;
     const char *file = function_file(code, function, &line);
 
-    return file && (!spec->file || path_ends_with(file, spec->file)) &&
+    return file && (!spec->file || tail_fits(file, "/", spec->file, "", wild)) &&
            (!spec->line || spec->line == line);
 }
 
-static bool matches(const struct code *code, uint32_t function, const char *nickname,
-                    const struct symspec *spec)
+bool symspec_matches_source(const struct code *code, uint32_t function, const struct symspec *spec)
 {
-    if (spec->image && !image_matches(code, code->functions[function].image, spec->image))
+    return source_matches(code, function, spec, false);
+}
+
+static bool matches(const struct search *search, uint32_t function)
+{
+    const struct symspec *spec = &search->spec;
+
+    if (spec->image && !image_matches(search, search->code->functions[function].image))
         return false;
-    if (spec->function && !name_matches(code, function, nickname, spec->function))
+    if (spec->function && !name_matches(search, function, spec->function))
         return false;
     if (!spec->file && !spec->line)
         return true;
 
     /* A word with a dot reads as a file, but may be a function such as foo.isra.0. */
-    bool may_be_function = !spec->function && !spec->line;
-    return (may_be_function && name_matches(code, function, nickname, spec->file)) ||
-           symspec_matches_source(code, function, spec);
+    return (!spec->function && !spec->line && name_matches(search, function, spec->file)) ||
+           source_matches(search->code, function, spec, search->wild);
 }
 
-static bool select_matches(const struct code *code, const struct symspec *spec,
-                           char *const *nicknames, bool *selected)
+static bool select_matches(const struct search *search, bool *selected)
 {
     bool any = false;
 
-    for (uint32_t i = 0; i < code->function_count; i++)
-        if (matches(code, i, nicknames ? nicknames[i] : NULL, spec))
+    for (uint32_t i = 0; i < search->code->function_count; i++)
+        if (matches(search, i))
             any = selected[i] = true;
     return any;
 }
 
-/* A terminal and the page show shortened names, so those are what people type. */
+/* A "*" is first taken as itself, for operator* and f(char*). The last resort is the shortened
+ * names that a terminal and the page show. */
 bool symspec_select(const struct code *code, const char *text, bool *selected)
 {
-    struct symspec spec = symspec_parse(text);
-    bool any = select_matches(code, &spec, NULL, selected);
+    struct search search = {code, symspec_parse(text), false, NULL};
+    bool any = select_matches(&search, selected);
 
+    search.wild = strchr(text, '*');
+    any = any || (search.wild && select_matches(&search, selected));
     if (!any) {
-        char **nicknames = shorten_function_names(code);
-
-        any = select_matches(code, &spec, nicknames, selected);
-        free_names(nicknames, code->function_count);
+        search.nicknames = shorten_function_names(code);
+        any = select_matches(&search, selected);
+        free_names(search.nicknames, code->function_count);
     }
-    symspec_free(&spec);
+    symspec_free(&search.spec);
     return any;
 }
 
@@ -191,9 +274,11 @@ bool symspec_select_or_warn(const struct code *code, const char *text, size_t le
 {
     char *spec = xstrndup(text, length);
     bool any = code->policy->select(code, spec, selected);
+    char *suggestion = any || code->options.names.plain ? NULL : suggest_specs(code, spec);
 
     if (!any)
-        warning(diagnostics, "'%s' matches no function in the profile", spec);
+        warning(diagnostics, "'%s' matches no function in the profile%s", spec, suggestion ?: "");
+    free(suggestion);
     free(spec);
     return any;
 }

@@ -54,7 +54,7 @@ static char *make_key(const struct model *model, uint32_t index, const struct ro
     uint32_t line;
     const char *file = round->by_file ? function_file(model->code, index, &line) : NULL;
     char *key = xasprintf("%s/%s/%.*s%s", image ? image : "", file ? lbasename(file) : "", length,
-                          name, function_mark(model->code, index));
+                          name, function->kind == FUNCTION_INLINED ? "/inlined" : "");
 
     free(image);
     return key;

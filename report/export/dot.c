@@ -115,14 +115,14 @@ static void print_box(const struct drawing *drawing, uint32_t index)
 {
     const struct code *code = drawing->model->code;
     const struct figures *function = &drawing->model->functions[index];
-    const char *name = drawing->short_names[index] ?: function_name(code, index);
+    const char *name = drawing->short_names[index] ?: function_title(code, index);
     struct cost total = function_total(drawing->model, index);
     double heat = sqrt(model_percent(drawing->model, function->self.seconds) / 100);
 
     fprintf(drawing->out, "    f%" PRIu32 " [fillcolor=\"0.06 %.2f 1\", label=\"", index,
             0.8 * heat);
     print_text(drawing->out, name);
-    fputs(function_mark(code, index), drawing->out);
+    print_text(drawing->out, function_mark(code, index));
     if (total.seconds > 0) {
         fputs("\\ntotal ", drawing->out);
         print_cost(drawing, total);

@@ -60,6 +60,20 @@ static void write_image(struct writer *writer, struct json *json, uint32_t index
     write_cost(json, "self_seconds", writer->images[index]);
 }
 
+/* Few functions have the field. */
+static void write_folded(struct json *json, const struct code *code, uint32_t index)
+{
+    size_t count;
+    const struct symbol *folded = function_folded(code, index, &count);
+
+    if (!count)
+        return;
+    json_open(json, "folded_with", '[');
+    for (size_t i = 0; i < count; i++)
+        json_text(json, NULL, folded[i].name);
+    json_close(json, ']');
+}
+
 static void write_function(struct writer *writer, struct json *json, uint32_t index)
 {
     static const char *const kinds[] = {
@@ -88,6 +102,7 @@ static void write_function(struct writer *writer, struct json *json, uint32_t in
     snprintf(address, sizeof address, "0x%" PRIx64, function->address);
     json_text(json, "address", address);
     json_count_if(json, "recursive_calls", is_counted(figures), figures->recursive_calls);
+    write_folded(json, model->code, index);
 }
 
 static void write_arc(struct writer *writer, struct json *json, uint32_t index)

@@ -1,5 +1,6 @@
 /* Builds the model in order: the specs, the calls, the stacks, the graph and the notes. */
 #include "report/code/policy.h"
+#include "report/code/suggestions.h"
 #include "report/model/aggregation.h"
 #include "report/model/estimate.h"
 
@@ -12,9 +13,8 @@ static bool mark_functions(struct model *model, bool hiding, struct diagnostics 
     /* GNU gprof has neither option, so its policy has no say. */
     for (size_t i = 0; good && i < specs->count; i++) {
         unmatched[i] = !mended_policy.select(model->code, specs->words[i], selected);
-        good =
-            !unmatched[i] || model->options.specs_may_miss ||
-            fail_on_spec(&model->options, (size_t)(&unmatched[i] - model->unmatched), diagnostics);
+        good = !unmatched[i] || model->options.specs_may_miss ||
+               fail_on_spec(model, (size_t)(&unmatched[i] - model->unmatched), diagnostics);
     }
     for (size_t i = 0; specs->count && i < model->code->function_count; i++)
         *(hiding ? &model->functions[i].hidden : &model->functions[i].focused) = selected[i];
@@ -22,14 +22,18 @@ static bool mark_functions(struct model *model, bool hiding, struct diagnostics 
     return good;
 }
 
-bool fail_on_spec(const struct model_options *options, size_t spec, struct diagnostics *diagnostics)
+bool fail_on_spec(const struct model *model, size_t index, struct diagnostics *diagnostics)
 {
-    bool hiding = spec >= options->focus.count;
+    const struct word_list *focus = &model->options.focus;
+    const char *spec = index < focus->count ? focus->words[index]
+                                            : model->options.hide.words[index - focus->count];
+    char *suggestion = suggest_specs(model->code, spec);
 
-    return fail(diagnostics, "%s=%s matches no function in the profile (an image is written @NAME)",
-                hiding ? "--hide" : "--focus",
-                hiding ? options->hide.words[spec - options->focus.count]
-                       : options->focus.words[spec]);
+    fail(diagnostics, "%s=%s matches no function in the profile%s",
+         index < focus->count ? "--focus" : "--hide", spec,
+         *suggestion ? suggestion : " (an image is written @NAME)");
+    free(suggestion);
+    return false;
 }
 
 /* Where inlined functions are frames, a call is made by the one that holds its site. */

@@ -67,8 +67,7 @@ struct model *model_create(const struct code *code, const struct model_options *
 void model_free(struct model *model);
 
 /* The error for one of `unmatched`. */
-bool fail_on_spec(const struct model_options *options, size_t spec,
-                  struct diagnostics *diagnostics);
+bool fail_on_spec(const struct model *model, size_t index, struct diagnostics *diagnostics);
 
 /* Repeats the notes as warnings, after `prefix` unless that is NULL. */
 void model_warn(const struct model *model, bool only_grave, const char *prefix,

@@ -60,6 +60,30 @@ static void note_inlined(struct model *model)
                                 : "since there are no stacks");
 }
 
+static void note_folded(struct model *model)
+{
+    const struct code *code = model->code;
+    uint32_t first = NO_INDEX;
+    size_t count = 0, others;
+
+    for (uint32_t i = 0; !code->options.names.plain && i < code->function_count; i++) {
+        const struct figures *function = &model->functions[i];
+
+        if (function->shown &&
+            (is_counted(function) || model_percent(model, function->self.seconds) >= 1) &&
+            function_folded(code, i, &others) &&
+            (!count++ || function->self.seconds > model->functions[first].self.seconds))
+            first = i;
+    }
+    if (count)
+        warning(&model->notes,
+                "%zu %s one address with others of the same code, and %s their calls and time too: "
+                "%s%s%s",
+                count, count == 1 ? "function shares" : "functions share",
+                count == 1 ? "has" : "have", function_source_name(code, first),
+                function_mark(code, first), count == 1 ? "" : " is one");
+}
+
 void add_notes(struct model *model)
 {
     const struct profile *profile = model->profile;
@@ -78,6 +102,7 @@ void add_notes(struct model *model)
                 "calls are those of the whole run, since they are not counted by stack");
     note_cut_stacks(model);
     note_inlined(model);
+    note_folded(model);
     note_few_samples(model);
     if (profile->histogram_count && strcmp(profile->histograms[0].unit, "seconds") != 0)
         warning(&model->notes, "this profile measures %s: read every time in seconds as that unit",

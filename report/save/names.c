@@ -4,8 +4,10 @@
 #include "report/save/names.h"
 
 #include "report/base/array.h"
+#include "report/code/folded.h"
 #include "report/code/histogram.h"
 
+#include <elf.h>
 #include <math.h>
 
 struct names *names_create(struct image *image)
@@ -15,6 +17,7 @@ struct names *names_create(struct image *image)
     names->image = image;
     spans_by_size(image, &(struct span_options){0}, &names->list);
     spans_fill_gaps(&names->list);
+    names->folded = list_folded(image, &names->list, &names->folded_count);
     names->wanted = XCNEWVEC(bool, names->list.count);
     return names;
 }
@@ -25,6 +28,7 @@ void names_free(struct names *names)
         return;
     free(names->list.spans);
     free(names->wanted);
+    free(names->folded);
     free(names->positions);
     free(names);
 }
@@ -114,6 +118,13 @@ static void write_span(const struct names *names, size_t index, struct gmonfmt_w
         symbol.unit = image_symbols(names->image)->symbols[span->order].unit;
     write_symbol(writer, symbol, name, source);
     free(name);
+
+    size_t count = names->folded_count;
+    const struct symbol *folded = folded_at(names->folded, &count, span->address);
+    for (size_t i = 0; i < count; i++) {
+        symbol.flags = folded[i].binding == STB_LOCAL ? GMONFMT_SYMBOL_LOCAL : 0;
+        write_symbol(writer, symbol, folded[i].name, source);
+    }
 }
 
 static int compare_addresses(const void *a, const void *b)

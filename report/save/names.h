@@ -8,8 +8,10 @@
 struct names {
     struct image *image;
     struct span_list list; /* covers every address */
-    bool *wanted;          /* parallel to the spans */
-    uint64_t *positions;   /* the addresses whose source lines are wanted, with repeats */
+    struct symbol *folded;
+    size_t folded_count;
+    bool *wanted;        /* parallel to the spans */
+    uint64_t *positions; /* the addresses whose source lines are wanted, with repeats */
     size_t position_count, position_capacity;
 };
 

@@ -39,8 +39,8 @@ static void add_group(struct table *table, const struct model *model, const stru
     }
     for (size_t i = group->depth; i-- > 0;) {
         const struct position *position = &group->place->positions[i];
-        char *name =
-            i ? symbol_name(model->code, position->symbol) : xstrdup(labels[position->function]);
+        char *name = i ? symbol_title(model->code, group->function, position->symbol)
+                       : xstrdup(labels[position->function]);
         bool outer = i + 1 < group->depth;
 
         if (outer) {

@@ -94,7 +94,7 @@ char **terminal_function_labels(const struct terminal *terminal, const struct co
     char **briefs = shorten_function_names(code);
     for (size_t i = 0; i < code->function_count; i++) {
         if (briefs[i]) {
-            char *name = escape_text(function_name(code, i)), *brief = escape_text(briefs[i]);
+            char *name = escape_text(function_title(code, i)), *brief = escape_text(briefs[i]);
 
             labels[i] = reconcat(labels[i], brief, labels[i] + strlen(name), NULL);
             free(brief);

@@ -1,0 +1,205 @@
+/* Works on the symbol's text alone. */
+#include "report/code/decorations.h"
+
+#include "report/base/array.h"
+
+#include <ctype.h>
+#include <demangle.h>
+
+static const char *after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+char *demangle(const char *symbol, int style)
+{
+    int prefix = (int)strspn(symbol, ".$");
+
+    /* Every scheme that is tried unasked starts with an underscore. */
+    if (!style && symbol[prefix] != '_')
+        return NULL;
+
+    const char *suffix = strchrnul(symbol, '@');
+    char *core = xstrndup(symbol + prefix, (size_t)(suffix - symbol - prefix));
+    char *plain = cplus_demangle(core, DMGL_PARAMS | DMGL_ANSI | style);
+    char *name = plain ? xasprintf("%.*s%s%s", prefix, symbol, plain, suffix) : NULL;
+
+    free(plain);
+    free(core);
+    return name;
+}
+
+bool looks_like_external_fortran(const char *symbol)
+{
+    size_t length = strcspn(symbol, ".@");
+
+    return length > 1 && islower((unsigned char)*symbol) && symbol[length - 1] == '_' &&
+           symbol[length - 2] != '_';
+}
+
+/* flang writes _Q, and then each scope and the procedure after a capital that gives its kind. */
+static char *flang_name(const char *names)
+{
+    char *name = xmalloc(2 * strlen(names) + 1), *at = name;
+    const char *suffix = names + strcspn(names, ".@");
+
+    for (const char *next = names + 1; next < suffix; next++)
+        at = isupper((unsigned char)*next) ? stpcpy(at, "::") : mempcpy(at, next, 1);
+    memcpy(at, suffix, strlen(suffix) + 1);
+    return name;
+}
+
+char *fortran_name(const char *symbol, bool is_external)
+{
+    const char *module = after(symbol, "__"), *mark = module ? strstr(module, "_MOD_") : NULL;
+
+    if (mark && mark > module)
+        return xasprintf("%.*s::%s", (int)(mark - module), module, mark + strlen("_MOD_"));
+    if (after(symbol, "_QM") || after(symbol, "_QP") || after(symbol, "_QF"))
+        return islower((unsigned char)symbol[3]) ? flang_name(symbol + 2) : NULL;
+    if (!is_external || !looks_like_external_fortran(symbol))
+        return NULL;
+
+    /* Intel's compilers write module_mp_procedure_. */
+    const char *end = symbol + strcspn(symbol, ".@") - 1;
+    const char *procedure = (mark = strstr(symbol, "_mp_")) && mark + 4 < end ? mark + 4 : symbol;
+    return xasprintf("%.*s%s%.*s%s", procedure > symbol ? (int)(mark - symbol) : 0, symbol,
+                     procedure > symbol ? "::" : "", (int)(end - procedure), procedure, end + 1);
+}
+
+/* Takes `suffix` off the text's first `length` bytes, if they end in it. */
+static bool cut_suffix(const char *text, size_t *length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    bool found = *length > size && memcmp(text + *length - size, suffix, size) == 0;
+
+    *length -= found ? size : 0;
+    return found;
+}
+
+char *mpi_name(const char *symbol, bool in_mpi)
+{
+    const char *open_mpi = after(symbol, "ompi_");
+    const char *call = after(symbol + (tolower((unsigned char)*symbol) == 'p'),
+                             islower((unsigned char)*symbol) ? "mpi_" : "MPI_")
+                           ?: open_mpi;
+    size_t length = call ? strcspn(call, ".@") : 0;
+    const char *suffix = call ? call + length : NULL;
+
+    if (!length)
+        return NULL;
+    if (!in_mpi)
+        return *symbol == 'P' ? xstrdup(symbol + 1) : NULL;
+    while (cut_suffix(call, &length, "_"))
+        ;
+
+    bool is_binding = cut_suffix(call, &length, "_f08ts") || cut_suffix(call, &length, "_f08") ||
+                      cut_suffix(call, &length, "_f");
+    if (open_mpi && !is_binding)
+        return NULL;
+
+    char *name = xasprintf("MPI_%.*s%s", (int)length, call, suffix), *word = name + strlen("MPI_");
+    for (size_t i = 0; i < length; i++)
+        word[i] = (char)(i ? tolower((unsigned char)word[i]) : toupper((unsigned char)word[i]));
+    return name;
+}
+
+char *openmp_region(const char *symbol, char **parent)
+{
+    const char *gcc = strstr(symbol, "._omp_fn."), *clang = strstr(symbol, ".omp_outlined");
+    const char *mark = gcc ?: clang;
+
+    *parent = mark && mark > symbol ? xstrndup(symbol, (size_t)(mark - symbol)) : NULL;
+    if (!mark)
+        return NULL;
+
+    const char *number = mark + strcspn(mark, "0123456789");
+    int digits = (int)strspn(number, "0123456789");
+    return xasprintf(" [OpenMP region%s%.*s%s]", digits ? " " : "", digits, number,
+                     !gcc && strstr(mark, "_debug__") ? ", body" : "");
+}
+
+/* Go's and Java's names have dots of their own. A clone's suffix ends in a number, or is one of
+ * these, most of which name the CPU that it is for. */
+static size_t length_before_clone(const char *symbol)
+{
+    static const char *const words[] = {
+        "cold", "localalias", "omp_outlined", "default", "resolver", "arch_", "avx",
+        "sse",  "ssse",       "fma",          "bmi",     "popcnt",   "_M"};
+    const char *first = *symbol ? strchr(symbol + 1, '.') : NULL;
+    const char *last = first ? strrchr(first, '.') + 1 : NULL;
+    bool is_clone = last && *last && !last[strspn(last, "0123456789")];
+
+    for (size_t i = 0; first && i < ARRAY_SIZE(words); i++)
+        is_clone |= after(first + 1, words[i]) != NULL;
+    return is_clone ? (size_t)(first - symbol) : strlen(symbol);
+}
+
+/* Leaves out what stands in brackets, but for the brackets that are an operator's name. */
+static void strip_brackets(char *name)
+{
+    char *kept = name;
+    unsigned depth = 0;
+
+    for (const char *at = name; *at;) {
+        const char *signs = at == name || at[-1] == ':' ? after(at, "operator") : NULL;
+
+        if (signs) {
+            signs += after(signs, "()") || after(signs, "[]") ? 2 : strspn(signs, "<>=-*");
+            while (at < signs && !depth)
+                *kept++ = *at++;
+            at = signs + (after(signs, " <") != NULL);
+            continue;
+        }
+        depth += strchr("<([", *at) != NULL;
+        if (!depth)
+            *kept++ = *at;
+        depth -= depth && strchr(">)]", *at);
+        at++;
+    }
+    *kept = '\0';
+}
+
+char *undecorate(const char *symbol)
+{
+    const char *stub = strchrnul(symbol, '@');
+    char *core = xstrndup(symbol, (size_t)(stub - symbol));
+    char *name = *core == '_' ? cplus_demangle(core, DMGL_ANSI) : NULL;
+
+    if (name)
+        strip_brackets(name);
+    else
+        core[length_before_clone(core)] = '\0';
+
+    /* An anonymous namespace, or Rust's <Type as Trait>, has left an empty scope. */
+    char *plain = concat(name ? name + strspn(name, ":") : core, stub, NULL);
+    for (char *gap; (gap = strstr(plain, "::::"));)
+        memmove(gap, gap + 2, strlen(gap + 2) + 1);
+    free(name);
+    free(core);
+    return plain;
+}
+
+/* Fortran's bindings differ in case and in their last underscores. */
+static char *essence(const char *symbol)
+{
+    size_t length = strcspn(symbol, ".@");
+
+    while (length > 1 && symbol[length - 1] == '_' && !after(symbol, "_Z"))
+        length--;
+
+    char *core = xstrndup(symbol, length), *name = demangle(core, 0);
+    if (name)
+        free(core);
+    return name ?: core;
+}
+
+bool are_one_function(const char *symbol, const char *other)
+{
+    char *first = essence(symbol), *second = essence(other);
+    bool same = strcasecmp(first, second) == 0;
+
+    free(first);
+    free(second);
+    return same;
+}
