@@ -109,11 +109,11 @@ static struct glimpse glimpse_blocked(struct thread *thread, const struct wherea
     struct glimpse seen = {.measure = kind_of_wait(blocked)};
 
     /* A wait that a stop has interrupted goes on under another number. */
-    if (blocked->call == SYS_restart_syscall || blocked->call < 0) {
-        if (blocked->sp == lookout->sp && blocked->pc == lookout->pc &&
-            thread->tally.latest.measure != GMONFMT_WAIT_CPU && thread->tally.latest.measure)
-            seen.measure = thread->tally.latest.measure;
-    }
+    if ((blocked->call == SYS_restart_syscall || blocked->call < 0) && blocked->pc &&
+        blocked->sp == lookout->sp && blocked->pc == lookout->pc)
+        seen.measure = lookout->measure;
+    lookout->measure = seen.measure;
+    state.watcher.saw_new_wait = true;
     lookout->sp = blocked->sp;
     lookout->pc = blocked->pc;
     if (blocked->pc)
@@ -139,6 +139,7 @@ bool look_at(struct thread *thread)
             thread_detach(thread);
             return false;
         }
+        state.watcher.saw_runnable |= found.state == TASK_RUNNABLE;
         if (found.state == TASK_BLOCKED)
             seen = glimpse_blocked(thread, &found, cpu_ns, long_still);
         else

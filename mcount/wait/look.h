@@ -15,6 +15,7 @@ struct lookout {
     pid_t watcher, tid; /* in whose table `fd` is, and whose file; 0 if there is none */
     int fd;
     uintptr_t sp, pc;     /* where it was last seen blocked */
+    uint16_t measure;     /* and in what kind of wait */
     unsigned second_look; /* in how many looks its stack is walked again, if it has not run */
 };
 

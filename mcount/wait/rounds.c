@@ -18,6 +18,7 @@
 #define BUDGET 80
 #define BUDGET_PER_THREAD 1
 #define LARGEST_BUDGET 300
+#define LONGEST_STRETCH 8
 
 /* Tallies are settled every hundredth of the run so far, within these bounds. */
 #define SHORTEST_BATCH_NS (50 * MILLISECOND)
@@ -35,10 +36,24 @@ static void schedule(struct rounds *rounds, uint64_t now_ns, size_t threads)
     rounds->cpu_ns = cpu_ns;
     rounds->random = hash_bytes(rounds->random, &now_ns, sizeof now_ns);
 
-    uint64_t period = larger(SHORTEST_PERIOD_NS, rounds->cost_ns * 10000 / budget);
+    uint64_t period =
+        larger(SHORTEST_PERIOD_NS, rounds->cost_ns * rounds->stretch * 10000 / budget);
 
     __atomic_store_n(&state.watcher.period_ns, period, __ATOMIC_RELAXED);
     rounds->due_ns = now_ns + period / 2 + rounds->random % period;
+}
+
+/* A program that only computes, and gets a part of a core, pays for a share of that part. */
+static void heed_contention(struct rounds *rounds, uint64_t now_ns)
+{
+    uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t slowdown = (now_ns - rounds->batch_at_ns) / larger(cpu_ns - rounds->batch_cpu_ns, 1);
+    bool computing = state.watcher.saw_runnable && !state.watcher.saw_new_wait;
+
+    rounds->stretch = computing ? larger(smaller(slowdown, LONGEST_STRETCH), 1) : 1;
+    rounds->batch_at_ns = now_ns;
+    rounds->batch_cpu_ns = cpu_ns;
+    state.watcher.saw_runnable = state.watcher.saw_new_wait = false;
 }
 
 void rounds_begin(struct rounds *rounds)
@@ -46,7 +61,10 @@ void rounds_begin(struct rounds *rounds)
     uint64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC);
 
     *rounds = (struct rounds){.cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID),
-                              .settle_at_ns = now_ns + SHORTEST_BATCH_NS};
+                              .settle_at_ns = now_ns + SHORTEST_BATCH_NS,
+                              .batch_at_ns = now_ns,
+                              .batch_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+                              .stretch = 1};
     schedule(rounds, now_ns, 0);
 }
 
@@ -128,6 +146,7 @@ bool rounds_take(struct rounds *rounds, uint64_t now_ns)
 
     if (settling) {
         rounds_record_cost();
+        heed_contention(rounds, now_ns);
         going_on = check_process(rounds);
         rounds->settle_at_ns =
             now_ns + smaller(larger(age_ns / 100, SHORTEST_BATCH_NS), LONGEST_BATCH_NS);

@@ -34,8 +34,9 @@ struct watcher {
 
     /* For the watcher alone, but that a thread which ends takes itself out of the first two. */
     struct thread *looking_at, *next;
-    int folder;        /* TASKS */
-    uint64_t round_ns; /* when this round of looks began */
+    int folder;                      /* TASKS */
+    uint64_t round_ns;               /* when this round of looks began */
+    bool saw_new_wait, saw_runnable; /* since the tallies were last settled */
     struct stack *stack;
     struct account account;
     uint64_t rights; /* a hash of the user, groups and capabilities that it last took on */
