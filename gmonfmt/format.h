@@ -193,6 +193,15 @@ struct gmonfmt_node {
     uint32_t parent;
 };
 
+/* A node in the segment of this name is no frame, but a mark, which its address tells. */
+#define GMONFMT_OPENMP_MARKS "[OpenMP]"
+
+enum gmonfmt_openmp_mark {
+    GMONFMT_OPENMP_WORKER = 0, /* the parent opened a region, and a worker's stack follows */
+    GMONFMT_OPENMP_IDLE = 1,   /* the same, after the region has ended */
+    GMONFMT_OPENMP_SPIN = 2,   /* innermost: the parent is the OpenMP runtime, spinning or asleep */
+};
+
 /* What a sample's time is. No two overlap, so CPU time is the sum of the first two. */
 enum gmonfmt_measure {
     GMONFMT_USER = 0, /* in version 2, all CPU time */

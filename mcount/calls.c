@@ -4,6 +4,8 @@
 #include "mcount/base/sys.h"
 #include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
+#include "mcount/openmp/gomp.h"
+#include "mcount/openmp/ompt.h"
 #include "mcount/process.h"
 #include "mcount/store/recording.h"
 #include "mcount/store/snapshot.h"
@@ -188,4 +190,6 @@ const struct sized_calls own_table = {PEER_SIZE_MAGIC,
                                           .finish_at_once = finish_at_once,
                                           .holds_signal = actions_is_held,
                                           .count_yield = count_yield,
+                                          .openmp_tool = ompt_tool,
+                                          .image_starts = gomp_image_starts,
                                       }};

@@ -64,6 +64,8 @@ struct runtime_calls {
     void (*finish_at_once)(void);
     bool (*holds_signal)(int number);
     void (*count_yield)(void);
+    void *(*openmp_tool)(void);
+    void (*image_starts)(const void *address);
 };
 
 /* The first release has nothing like this before its table. */

@@ -399,6 +399,7 @@ static __attribute__((constructor(101))) void construct(void)
     if (copy.active) {
         on_exit(note_exit, NULL);
         pin_own_image();
+        gomp_start();
     }
 }
 
@@ -413,5 +414,6 @@ static __attribute__((destructor)) void destruct(void)
 static void image_starts(void)
 {
     process_start()->announce(IMAGES_CHANGED);
+    process_calls()->image_starts(__builtin_return_address(0));
 }
 EXPORT(__gmon_start__, image_starts);

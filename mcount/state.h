@@ -15,6 +15,7 @@
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
+#include "mcount/openmp/gomp.h"
 #include "mcount/process.h"
 #include "mcount/sample/ledger.h"
 #include "mcount/sample/sandbox.h"
@@ -81,6 +82,7 @@ struct process_state {
         struct finalizers finalizers;
         struct segments segments;
         struct silenced silenced;
+        struct gomp_relays gomp_relays;
         struct watcher_memory *watcher_memory;
         struct task_status task_status; /* working space */
     } kept;

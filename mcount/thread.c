@@ -94,6 +94,7 @@ void thread_attach(struct thread *thread, struct guard *guard)
         guest.blocked_set = thread->launch.blocked_set;
     }
     thread->tid = (pid_t)SYS(gettid);
+    teams_attach(&thread->membership);
     if (thread->launch.small_stack)
         give_signal_stack(thread);
     lock_acquire();

@@ -5,6 +5,7 @@
 #include "mcount/base/pool.h"
 #include "mcount/count/arcs.h"
 #include "mcount/guard.h"
+#include "mcount/openmp/teams.h"
 #include "mcount/sample/sampler.h"
 #include "mcount/wait/look.h"
 #include "mcount/wait/tally.h"
@@ -35,6 +36,7 @@ struct thread {
     struct launch launch;
     struct arc_counters counters;
     struct sampler sampler;
+    struct membership membership;
     struct tally tally;
     struct lookout lookout;
 };

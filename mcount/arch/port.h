@@ -56,6 +56,30 @@ void cpu_amend_rules(const struct range *function, uintptr_t address, struct fra
  * makes it do nothing, gives that byte's place and its new value; else NULL. */
 uint8_t *cpu_silencing_byte(uintptr_t return_address, uint8_t *value);
 
+/* A direct call or jump, or bytes that look like one. */
+struct cpu_branch {
+    uintptr_t place; /* of the four bytes that say where it goes */
+    uintptr_t target;
+};
+
+/* Moves on to the next that lies before `end`; false if there is none. */
+bool cpu_next_branch(struct cpu_branch *branch, uintptr_t end);
+
+/* Gives the four bytes that would aim it at `target`; false if that is out of reach. */
+bool cpu_aim_branch(uintptr_t place, uintptr_t target, uint32_t *word);
+
+/* Whether a relocation of this type fills a slot that calls go through. */
+bool cpu_fills_slot(uint32_t relocation);
+
+/* Calls `target` with eight words, as the PLT would if `slot` held it. */
+uintptr_t cpu_call_through(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e,
+                           uintptr_t f, uintptr_t g, uintptr_t h, const uintptr_t *slot,
+                           uintptr_t target);
+
+/* Whether the code is at a system call, or within CPU_SPIN_REACH bytes of a hint that it spins. */
+#define CPU_SPIN_REACH 24
+bool cpu_spins_at(const uint8_t *code);
+
 /* At start-up, before the first miss. */
 struct loaded_elf;
 void cpu_start(const struct loaded_elf *executable);

@@ -176,8 +176,10 @@ bool plugins_find(uintptr_t address, enum lookup_purpose purpose, struct mapping
 
     if (!plugin)
         return false;
-    if (!plugin->mapping.image)
+    if (!plugin->mapping.image) {
         plugin->mapping.image = catalog_library(sighting.name, &sighting.elf);
+        gomp_redirect(&sighting.elf);
+    }
     if (purpose != LOOKUP_SAMPLE && !plugin->judged)
         judge(plugin, &sighting.elf);
     if (purpose == LOOKUP_CALLEE) {

@@ -10,6 +10,7 @@
 #include "mcount/sample/tree.h"
 #include "mcount/settings.h"
 #include "mcount/store/recording.h"
+#include "mcount/thread.h"
 #include "mcount/unwind/walk.h"
 
 /* The sampler's own time is recorded in lots of this size, so that it fills few windows. */
@@ -92,7 +93,8 @@ static void record_stack(struct sampler *sampler, const ucontext_t *context, str
         lock_acquire();
     }
 
-    uint32_t node = in_runtime(pc) ? tree_overhead() : tree_add_stack(stack, ns);
+    uint32_t node =
+        in_runtime(pc) ? tree_overhead() : teams_add_stack(&guest.thread->membership, stack, ns);
 
     if (!in_runtime(pc))
         sampler->latest_node = node;

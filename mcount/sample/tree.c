@@ -67,7 +67,19 @@ static size_t follow(struct stack *stack, size_t count, bool may_add)
     return count;
 }
 
+uint32_t tree_add_frame(uint32_t parent, struct location at)
+{
+    return intern(parent, at, true);
+}
+
 /* A frame stands for those left out, so that the tree shows no call that was never made. */
+static uint32_t add_gap(uint32_t parent)
+{
+    struct location gap = {0, catalog_image(GMONFMT_IMAGE_SEGMENT, "[frames left out]", NULL)};
+
+    return tree_add_frame(parent, gap);
+}
+
 static uint32_t add_shortened(struct stack *stack, size_t known)
 {
     size_t kept =
@@ -78,8 +90,7 @@ static uint32_t add_shortened(struct stack *stack, size_t known)
     if (kept == stack->depth)
         return node_after(stack, kept);
 
-    struct location gap = {0, catalog_image(GMONFMT_IMAGE_SEGMENT, "[frames left out]", NULL)};
-    uint32_t node = intern(node_after(stack, kept), gap, true);
+    uint32_t node = add_gap(node_after(stack, kept));
 
     return node ? intern(node, place(&stack->frames[0]), true) : 0;
 }
@@ -100,11 +111,18 @@ static uint32_t add_to_full_tree(struct stack *stack, uint64_t ns)
 
 uint32_t tree_add_stack(struct stack *stack, uint64_t ns)
 {
+    return tree_add_stack_under(0, stack, ns);
+}
+
+uint32_t tree_add_stack_under(uint32_t outer, struct stack *stack, uint64_t ns)
+{
     if (!stack)
         return 0;
 
     uint32_t root = stack->cut && settings.stacks ? GMONFMT_PARENT_CUT : GMONFMT_PARENT_NONE;
 
+    if (outer)
+        root = stack->cut ? add_gap(outer) : outer;
     if (root != stack->placed.root)
         stack->placed.depth = 0;
     stack->placed.root = root;

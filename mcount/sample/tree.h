@@ -22,6 +22,11 @@ uint32_t tree_add_stack(struct stack *stack, uint64_t ns);
  * 0. */
 uint32_t tree_unseen(uintptr_t routine);
 
+/* The same for a stack that continues the one at `outer`, unless that is 0. */
+uint32_t tree_add_stack_under(uint32_t outer, struct stack *stack, uint64_t ns);
+
+uint32_t tree_add_frame(uint32_t parent, struct location at);
+
 /* The node for time spent in the runtime. */
 uint32_t tree_overhead(void);
 

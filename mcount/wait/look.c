@@ -99,7 +99,7 @@ static uint32_t find_node(struct thread *thread, const struct whereabouts *block
         thread->lookout.second_look = LOOKS_TO_BE_STILL;
     if (stack->cut && task_cpu_ns(thread->tid) != cpu_ns)
         stack->depth = smaller(stack->depth, 1);
-    return stack->depth ? tree_add_stack(stack, 0) : 0;
+    return stack->depth ? teams_add_stack(&thread->membership, stack, 0) : 0;
 }
 
 static struct glimpse glimpse_blocked(struct thread *thread, const struct whereabouts *blocked,
