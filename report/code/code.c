@@ -5,6 +5,7 @@
 #include "report/code/histogram.h"
 #include "report/code/names.h"
 #include "report/code/policy.h"
+#include "report/code/roles.h"
 
 #include <math.h>
 
@@ -203,6 +204,34 @@ static void make_functions(struct code *code, uint32_t image)
     }
 }
 
+static uint32_t add_openmp(struct code *code, uint32_t image, const char *name)
+{
+    static const struct span span = {.entry = true};
+    uint32_t function = add_real(code, image, &span, name);
+
+    code->functions[function].kind = FUNCTION_OPENMP;
+    return function;
+}
+
+/* Roles matter only in stacks. The made-up functions go to the OpenMP runtime's image. */
+static void give_roles(struct code *code)
+{
+    uint32_t image = NO_INDEX, openmp = NO_INDEX;
+    enum role of_image = ROLE_NONE;
+
+    for (size_t i = 0; code->profile->node_count && i < code->function_count; i++) {
+        struct function *function = &code->functions[i];
+
+        if (function->image != image)
+            of_image = image_role(&code->profile->images[image = function->image]);
+        function->role = symbol_role(of_image, function->symbol);
+        if (role_is_openmp(function->role) && (openmp == NO_INDEX || of_image == ROLE_OPENMP))
+            openmp = image;
+    }
+    code->openmp_wait = openmp == NO_INDEX ? NO_INDEX : add_openmp(code, openmp, OPENMP_WAIT_NAME);
+    code->openmp_idle = openmp == NO_INDEX ? NO_INDEX : add_openmp(code, openmp, OPENMP_IDLE_NAME);
+}
+
 struct code *code_create(const struct profile *profile, struct image_set *images,
                          const struct policy *policy, const struct code_options *options)
 {
@@ -232,6 +261,7 @@ struct code *code_create(const struct profile *profile, struct image_set *images
         ends->caller = code->map->images[profile->arcs[i].caller.image].functions[ends->caller];
         ends->callee = code->map->images[profile->arcs[i].callee.image].functions[ends->callee];
     }
+    give_roles(code);
     if (options->inlined)
         code_list_inlined(code);
     code->names = name_cache_create(code);

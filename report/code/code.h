@@ -13,6 +13,7 @@ enum function_kind {
     FUNCTION_UNKNOWN,  /* the addresses between two symbols, or all of a missing image */
     FUNCTION_OVERHEAD, /* the runtime's own code */
     FUNCTION_INLINED,  /* all the inlined copies of one function within an image */
+    FUNCTION_OPENMP,   /* made up, for the time in which an OpenMP runtime waits */
 };
 
 struct function {
@@ -21,6 +22,7 @@ struct function {
     uint64_t address, size; /* for an inlined one: an address in some copy, and 0 */
     const char *symbol;     /* mangled, as the object file has it */
     bool local;
+    uint8_t role; /* of enum role, in roles.h */
     bool entry;   /* calls arrive here: false for a function's later source lines under -l */
     double ticks; /* its share of classic histograms */
 };
@@ -71,8 +73,9 @@ struct code {
     char **image_labels;        /* what follows "@": the file's name, with enough of its path */
     struct function *functions; /* the real ones by image and address, then the inlined ones */
     size_t function_count;
-    struct arc_ends *arc_ends; /* parallel to the profile's arcs */
-    uint32_t overhead;         /* the one function of that kind, or NO_INDEX */
+    struct arc_ends *arc_ends;         /* parallel to the profile's arcs */
+    uint32_t overhead;                 /* the one function of that kind, or NO_INDEX */
+    uint32_t openmp_wait, openmp_idle; /* the two of that kind; NO_INDEX without OpenMP */
 
     /* A tick is what time was recorded in: a classic sample, or else a nanosecond. */
     double ticks_per_second;

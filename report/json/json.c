@@ -77,10 +77,9 @@ static void write_folded(struct json *json, const struct code *code, uint32_t in
 static void write_function(struct writer *writer, struct json *json, uint32_t index)
 {
     static const char *const kinds[] = {
-        [FUNCTION_SYMBOL] = "function",
-        [FUNCTION_UNKNOWN] = "unknown",
-        [FUNCTION_OVERHEAD] = "overhead",
-        [FUNCTION_INLINED] = "inlined",
+        [FUNCTION_SYMBOL] = "function",   [FUNCTION_UNKNOWN] = "unknown",
+        [FUNCTION_OVERHEAD] = "overhead", [FUNCTION_INLINED] = "inlined",
+        [FUNCTION_OPENMP] = "openmp",
     };
     const struct model *model = writer->model;
     const struct function *function = &model->code->functions[index];

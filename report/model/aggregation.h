@@ -4,6 +4,7 @@
 
 #include "report/model/arc_filter.h"
 #include "report/model/model.h"
+#include "report/model/openmp.h"
 
 /* In place of a frame, for samples of the overhead that the model keeps. */
 #define OVERHEAD_FRAME (NO_INDEX - 1)
@@ -28,7 +29,8 @@ struct aggregation {
     struct spot *spots;
     size_t spot_count;
     struct charge *charges;
-    bool *on_stack; /* by function */
+    struct openmp_link *openmp_links; /* by node; NULL without OpenMP */
+    bool *on_stack;                   /* by function */
 
     /* Unless the model is measured, each real function is a root, with only inlined ones below. */
     struct stack_tree sampled;

@@ -88,7 +88,10 @@ static void add_stack(struct grouping *grouping, size_t stack, struct group row)
     row.frame = model->measured && !overhead ? charge.frame : NO_INDEX;
     row.function = overhead ? model->code->overhead
                             : model->aggregation->sampled.frames[charge.frame].function;
-    add_row(grouping, row, stack_location(model, charge.stack));
+    add_row(grouping, row,
+            model->code->functions[row.function].kind == FUNCTION_OPENMP
+                ? (struct location){NO_INDEX, 0}
+                : stack_location(model, charge.stack));
 }
 
 struct groups model_groups(const struct model *model, unsigned keys)

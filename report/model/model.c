@@ -249,6 +249,7 @@ void model_free(struct model *model)
     free(aggregation->estimated);
     free(aggregation->spots);
     free(aggregation->charges);
+    free(aggregation->openmp_links);
     free(aggregation->on_stack);
     free(aggregation->function_totals);
     free(aggregation->arc_totals);

@@ -68,12 +68,15 @@ struct location stack_location(const struct model *model, size_t stack)
 }
 
 /* The positions that follow the real function's, if the code lists inlined functions. */
-static const struct position *inlined_at(const struct model *model, struct location at,
-                                         size_t *count)
+static const struct position *inlined_at(const struct model *model, const struct stack *stack,
+                                         size_t index, size_t *count)
 {
-    const struct place *place = model->code->options.inlined && at.image != NO_INDEX
-                                    ? code_place_at(model->code, at)
-                                    : NULL;
+    struct location at = stack_location(model, index);
+    const struct place *place =
+        model->code->options.inlined && at.image != NO_INDEX &&
+                model->code->functions[stack->function].kind != FUNCTION_OPENMP
+            ? code_place_at(model->code, at)
+            : NULL;
 
     *count = place ? place->depth - 1 : 0;
     return place ? place->positions + 1 : NULL;
@@ -84,6 +87,7 @@ static const struct position *inlined_at(const struct model *model, struct locat
 static void link_node(const struct model *model, struct stack *stacks, size_t index)
 {
     const struct profile_node *node = &model->profile->nodes[index];
+    struct openmp_link *links = model->aggregation->openmp_links;
     struct stack *stack = &stacks[index];
 
     stack->function = code_function_at(model->code, node->at);
@@ -91,6 +95,8 @@ static void link_node(const struct model *model, struct stack *stacks, size_t in
     stack->cut = stack->outer == NO_INDEX ? node->cut && model->measured : stacks[stack->outer].cut;
     if (stack->outer != NO_INDEX && stacks[stack->outer].function == model->code->overhead)
         stack->outer = stacks[stack->outer].outer;
+    if (links && stack->function != model->code->overhead)
+        links[index] = openmp_link(model->code, links, node->at, &stack->function, &stack->outer);
     if (stack->outer != NO_INDEX && stack->function != model->code->overhead &&
         !arc_filter_keeps(model->aggregation->arc_filter, stacks[stack->outer].function,
                           stack->function)) {
@@ -105,8 +111,7 @@ static bool is_in_focus(const struct model *model, const struct stack *stacks, s
     bool focused = !model->options.focus.count || model->functions[stack->function].focused ||
                    (stack->outer != NO_INDEX && stacks[stack->outer].in_focus);
     size_t count = 0;
-    const struct position *inlined =
-        focused ? NULL : inlined_at(model, stack_location(model, index), &count);
+    const struct position *inlined = focused ? NULL : inlined_at(model, stack, index, &count);
 
     for (size_t i = 0; i < count; i++)
         focused |= model->functions[inlined[i].function].focused;
@@ -118,6 +123,8 @@ static struct stack *list_stacks(struct model *model, size_t count)
     const struct profile *profile = model->profile;
     struct stack *stacks = XCNEWVEC(struct stack, count);
 
+    if (model->code->openmp_wait != NO_INDEX)
+        model->aggregation->openmp_links = XCNEWVEC(struct openmp_link, profile->node_count);
     for (size_t i = 0; i < profile->sample_count; i++) {
         const struct profile_sample *sample = &profile->samples[i];
 
@@ -175,7 +182,7 @@ static struct charge extend(struct model *model, const struct stack *stack, uint
     bool hidden = model->functions[stack->function].hidden;
     size_t count = 0;
     const struct position *inlined = model->options.inlined && (model->measured || !hidden)
-                                         ? inlined_at(model, stack_location(model, index), &count)
+                                         ? inlined_at(model, stack, index, &count)
                                          : NULL;
 
     model->aggregation->on_stack[stack->function] = true;

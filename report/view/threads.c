@@ -1,4 +1,6 @@
-/* Time by thread, with the function that each spent most of it in. */
+/* Time by thread, with the function that each spent most of it in, and how evenly it is spread.
+ */
+#include "report/view/spreads.h"
 #include "report/view/writers.h"
 
 struct thread_row {
@@ -55,6 +57,19 @@ static void add_row(struct table *table, const struct model *model, const struct
     }
 }
 
+static void list_balance(const struct terminal *terminal, const struct model *model)
+{
+    struct team team = team_of_threads(model);
+
+    if (team.size > 1 || terminal->json)
+        view_balance(terminal, model, &team);
+    if (team.size > 1 && team.left_out)
+        terminal_say(terminal,
+                     "Threads left out of that, with under %g%% of the busiest's time: %zu.",
+                     100 * LEAST_THREAD_SHARE, team.left_out);
+    team_free(&team);
+}
+
 bool view_threads(const struct terminal *terminal, const struct model *model,
                   struct diagnostics *diagnostics)
 {
@@ -83,6 +98,7 @@ bool view_threads(const struct terminal *terminal, const struct model *model,
     for (size_t i = 0; i < model->profile->thread_count; i++)
         add_row(&table, model, &rows[i], names);
     table_finish(&table, terminal);
+    list_balance(terminal, model);
     free_names(names, model->code->function_count);
     free(rows);
     free(groups.items);

@@ -15,6 +15,7 @@ static const struct view views[] = {
     {"rank", view_processes, .detail = DETAIL_THREADS},
     {"line", view_lines, .lines = true},
     {"source", view_source, .lines = true},
+    {"mpi", view_mpi, .detail = DETAIL_THREADS | DETAIL_CALLS},
 };
 
 const struct view *view_find(const char *name, struct diagnostics *diagnostics)
