@@ -124,8 +124,8 @@ char *openmp_region(const char *symbol, char **parent)
 static size_t length_before_clone(const char *symbol)
 {
     static const char *const words[] = {
-        "cold", "localalias", "omp_outlined", "default", "resolver", "arch_", "avx",
-        "sse",  "ssse",       "fma",          "bmi",     "popcnt",   "_M"};
+        "isra",  "part", "constprop", "cold", "localalias", "omp_outlined", "default", "resolver",
+        "arch_", "avx",  "sse",       "ssse", "fma",        "bmi",          "popcnt",  "_M"};
     const char *first = *symbol ? strchr(symbol + 1, '.') : NULL;
     const char *last = first ? strrchr(first, '.') + 1 : NULL;
     bool is_clone = last && *last && !last[strspn(last, "0123456789")];

@@ -67,17 +67,29 @@ bool source_file_read(const struct code *code, const char *path, struct text_fil
     return found;
 }
 
+/* Than the image's file or, if that is gone, than its run. */
+static bool is_newer(const struct code *code, uint32_t index, time_t changed)
+{
+    const struct profile *profile = code->profile;
+    const struct profile_image *image = &profile->images[index];
+    uint64_t started_ns = profile->process_count ? profile->processes[0].record.started_ns : 0;
+    struct stat status;
+
+    if (started_ns && (uint64_t)changed > started_ns / NS_PER_SECOND)
+        return true;
+    return stat(image->given ?: image->path, &status) == 0 && changed > status.st_mtime;
+}
+
 bool source_text_read(const struct code *code, const char *path, uint32_t image,
                       struct source_text *text, struct diagnostics *diagnostics)
 {
-    uint64_t built_ns = code->profile->images[image].mtime_ns;
     struct found file = {0};
     size_t capacity = 0;
 
     *text = (struct source_text){0};
     if (!find(code, path, &file, diagnostics))
         return false;
-    if (diagnostics && built_ns && (uint64_t)file.status.st_mtime > built_ns / NS_PER_SECOND)
+    if (diagnostics && is_newer(code, image, file.status.st_mtime))
         warning(diagnostics, "%s: is newer than %s, so its lines may have moved", path,
                 code->image_labels[image]);
     if (diagnostics && file.text.is_binary)

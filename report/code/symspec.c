@@ -173,7 +173,7 @@ static bool source_name_matches(const char *symbol, const char *name, const char
 static bool spelling_matches(const char *spelling, const char *pattern, bool wild)
 {
     if (strpbrk(pattern, "(<["))
-        return tail_fits(spelling, ": ", pattern, "([", wild) || fits(spelling, pattern, " ", wild);
+        return tail_fits(spelling, ": ", pattern, strchr(pattern, ')') ? "([ " : "([", wild);
     return !wild && fits(spelling, pattern, "([", false);
 }
 

@@ -1,0 +1,124 @@
+#!/usr/bin/env bats
+# Names as people write them, and the specs that select by them.
+
+load ../../lib/common
+load ../../lib/views
+load ../../lib/gprof
+
+NAMES=$PROGRAMS/names
+
+# built COMPILER ARGUMENT...: makes app, and runs it.
+built() {
+    "$@" -g -pg -o app "${GMONX[@]}" && ./app
+}
+
+# chosen SPEC: the symbols that have calls and that -C lists for it.
+chosen() {
+    gprofx "-C$1" | sed -E 's/.*\((.*):0x.*/\1/' | LC_ALL=C sort | paste -sd' '
+}
+
+@test "Fortran's procedures go by module and name, but JSON and --compat keep the symbols" {
+    built gfortran "$NAMES/heat.f90"
+    equal "$(flat_names -pDiffuse -pdump)" plate::diffuse,dump
+    contains "$(gprofx --format=dot --focus=plate::diffuse)" 'label="plate::diffuse'
+    equal "$(flat_names --compat -p__plate_MOD_diffuse -pdump_)" __plate_MOD_diffuse,dump_
+    equal "$(flat_names --no-demangle -pdiffuse)" __plate_MOD_diffuse
+    report
+    calls __plate_MOD_diffuse 1
+    calls dump_ 1
+}
+
+@test "an OpenMP region goes by its parent's name, which selects it, with gcc and with clang" {
+    local compiler
+    for compiler in gcc clang; do
+        OMP_WAIT_POLICY=passive built $compiler -O2 -fopenmp "$NAMES/regions.c"
+        gprofx --view=tree >tree
+        contains "$(<tree)" "relax [OpenMP region"
+        run -1 grep -e _omp_fn -e omp_outlined tree
+        report --focus=relax
+        holds '[.functions[] | select(.name | test("_omp_fn|omp_outlined")).total_seconds] | max > 0.15'
+    done
+}
+
+@test "MPI's calls go by their standard names, and a program's own keep theirs" {
+    one_thread gmon.out <<'END'
+stack 100 main mpi_setup_ ompi_barrier_f@/lib/libmpi_mpifh.so PMPI_Barrier@/lib/libmpi.so ompi_wait@/lib/libmpi.so
+stack 100 main pmpi_comm_rank_@/lib/libmpichfort.so
+END
+    equal "$(gprofx --format=folded)" "\
+main;mpi_setup_;MPI_Barrier@libmpi_mpifh.so;MPI_Barrier@libmpi.so;ompi_wait@libmpi.so 1000000
+main;MPI_Comm_rank@libmpichfort.so 1000000"
+    report --focus=MPI_Barrier
+    holds '.sampled_seconds == 1 and fn("PMPI_Barrier").symbol == "PMPI_Barrier"'
+}
+
+@test "a spec is the name in the source, with or without scopes, parameters and decorations" {
+    built g++ -O2 "$NAMES/shapes.cc"
+    local spec areas='_ZN8geometry4GridIdE4areaEPKc.* _ZN8geometry4GridIdE4areaEi[^ ]*'
+    for spec in area Grid::area geometry::Grid::area 'Grid<double>::area' shapes.cc:area 'ar*' '*::Grid::a*a'; do
+        [[ $(chosen "$spec") =~ ^$areas$ ]]
+    done
+    [[ $(chosen 'area(int)') =~ ^[^\ ]*areaEi[^\ ]*$ ]]
+    [[ $(chosen 'area(char const*)') =~ ^[^\ ]*areaEPKc[^\ ]*$ ]]
+    [[ $(chosen geometry::scale) =~ ^[^\ ]*scaleEi\.[a-z]+\.0$ ]]
+    [[ $(chosen twice) =~ ^[^\ ]*twice[^\ ]*$ ]]
+    [[ $(chosen 'twice<int>') =~ ^[^\ ]*twice[^\ ]*$ ]]
+    [[ $(chosen 'operator*') =~ ^[^\ ]*mlEi[^\ ]*$ ]]
+    [[ $(chosen 'Grid::operator<') =~ ^[^\ ]*ltEi[^\ ]*$ ]]
+    equal "$(chosen '*double*' 2>/dev/null)" ""
+    equal "$(chosen rid::area 2>/dev/null)" ""
+}
+
+@test "a spec means the same in every option" {
+    one_thread gmon.out <<'END'
+stack 100 main step.isra.0 leaf
+stack 200 main step.lto_priv.1
+stack 400 main stepper
+stack 800 main main.step
+arc 1 main step.isra.0
+END
+    equal "$(flat_names -pstep)" step.lto_priv.1,step.isra.0
+    equal "$(flat_names -Pstep -P'main.*')" stepper,leaf
+    contains "$(gprofx --focus=step)" "leaves 3.000 s"
+    contains "$(gprofx --format=folded --hide='step*')" "main 6000000"
+    contains "$(entry main -k main/step)" " 0.00 12.00 main"
+    contains "$(entry main -N step)" " 0.00 12.00 main"
+}
+
+@test "a spec that matches nothing suggests the nearest" {
+    built g++ -O2 "$NAMES/shapes.cc"
+    refused "did you mean 'geometry::Grid::area'?" --focus=arae
+    refused "did you mean 'shapes.cc'?" --hide=shape.cc
+    refused "did you mean '@app'?" --focus=@apq
+    refused "(an image is written @NAME)" --focus=zzzzzzzz
+    contains "$(gprofx -ptwise 2>&1)" "did you mean 'geometry::twice'?"
+}
+
+@test "functions folded into one address say so, and each name selects them, in a saved profile too" {
+    local how profile
+    for how in 'gcc -O2' 'clang -O2 -ffunction-sections -fuse-ld=lld -Wl,--icf=all'; do
+        # shellcheck disable=SC2086 # a compiler and its options
+        built $how "$NAMES/twins.c"
+        gprofx --format=profile --output=saved
+        for profile in gmon.out saved; do
+            [[ $profile != saved ]] || rm app
+            contains "$(gprofx -bpused $profile)" " 7 "
+            [[ $(flat_names -pspare $profile) =~ ^(spare\ .folded\ with\ used|used\ .folded\ with\ spare)\]$ ]]
+            report --focus=used $profile
+            holds '[.functions[] | select(.calls == 7) | .symbol, .folded_with[]] | sort == ["spare", "used"]'
+            holds 'any(.notes[]; test("shares one address"))'
+        done
+    done
+}
+
+@test "a library's aliases and a constructor's variants are not folded functions" {
+    g++ -g -pg -static -o app -x c++ - -x none "${GMONX[@]}" <<'END'
+#include <cstdio>
+struct Box { Box(); };
+Box::Box() { std::printf("%d\n", 1); }
+int main() { Box box; }
+END
+    ./app
+    report -z
+    holds '[fns("Box::Box()", "malloc", "printf", "strtol", "pow") | has("folded_with")] | length > 2 and (any | not)'
+}
