@@ -8,7 +8,7 @@ gprofx - report the calls and CPU time of a program built with -pg
 
 *gprofx* [_option_...] [@_file_] [_executable_] [_profile_...]
 
-*gprofx record* [*-o* _folder_] *--* _command_...
+*gprofx record* [*-o* _folder_] [*--waits*] *--* _command_...
 
 *gprofx diff* [*--fail-above*=_percent_] [*--format*=text|json] _old_ _new_
 
@@ -24,11 +24,13 @@ the _executable_ may be left out; for gprof's, it defaults to _a.out_.
 @_file_ stands for the words in that text file.
 
 *gprofx record* runs _command_ under libgmonx and keeps a profile of each of its
-processes in _folder_. *gprofx diff* shows what changed between two profiles or
+processes in _folder_. With *--waits* it also records where threads wait.
+*gprofx diff* shows what changed between two profiles or
 folders. Give a program of either name as _./record_ or _./diff_.
 
 A _spec_ is _function_, _file.c_, _file.c_:_function_ or _file.c_:_line_, with or
-without @_image_, or @_image_ alone. An optional _spec_ must be attached to its
+without @_image_, or @_image_ alone. A _function_ is its name in the source, with or
+without its scopes, and \* stands for any text. An optional _spec_ must be attached to its
 option. Options that take one may be repeated.
 
 # REPORTS
@@ -142,8 +144,8 @@ If none is chosen, the flat profile and the call graph are printed.
 	profile that carries its own names; or gmon, for a file that gprof reads.
 
 *--view*=_name_
-	In place of gprof's reports: tree, callers, image, thread, process, rank or
-	line. With *--format*=json, its tables are written as JSON.
+	In place of gprof's reports: tree, callers, image, thread, process, rank, line
+	or source. With *--format*=json, its tables are written as JSON.
 
 *--frames*=inlined|real
 	Whether inlined functions are frames. They are by default in the views, pprof
