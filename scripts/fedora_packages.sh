@@ -30,7 +30,7 @@ fedora_name() {
     binutils-mips-linux-gnu) echo binutils-mips64-linux-gnu ;;
     binutils-powerpc-linux-gnu) echo binutils-powerpc64-linux-gnu ;;
     chromium-driver) echo chromedriver ;;
-    debuginfod | libdebuginfod1) echo elfutils-debuginfod ;;
+    debuginfod | libdebuginfod1*) echo elfutils-debuginfod ;;
     default-jdk-headless) echo java-devel ;;
     eslint | node-typescript) echo npm ;;
     golang-go) echo golang ;;

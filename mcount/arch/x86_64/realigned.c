@@ -1,9 +1,9 @@
 /* x86-64: finds where a function that realigned its stack has saved r10.
  *
  * gcc keeps such a function's way to its stack arguments in r10, across the call of mcount. If that
- * call goes through a PLT, as it does from gcc 15's PIC and from all code at a fixed address, lazy
- * binding destroys r10 before the hook is reached. Nothing lets us bind a plugin's stub before its
- * constructors run, so the hook takes the value back from the frame instead.
+ * call goes through a PLT, as it does from newer gccs' PIC and from all code at a fixed address,
+ * lazy binding destroys r10 before the hook is reached. Nothing lets us bind a plugin's stub before
+ * its constructors run, so the hook takes the value back from the frame instead.
  *
  * The hook calls this with vector registers unsaved, perhaps before relocation: it is compiled for
  * general registers only, and calls nothing in libc. */

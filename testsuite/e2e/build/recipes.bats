@@ -67,6 +67,7 @@ follow() {
 @test "the MPI recipe gives a file for each rank, and exact totals" {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+    export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe # for Open MPI 5
     follow MPI
     equal "$(echo profiles/*)" "$(echo profiles/rank.{0..3})"
     report pi profiles

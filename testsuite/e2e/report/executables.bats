@@ -5,9 +5,11 @@ load ../../lib/common
 load ../../lib/inputs
 
 # pe_program EMULATION AS-FLAG PREFIX: `work` and `main` of 64 bytes each, at the start of .text.
+# Another function follows, since gprof 2.44 gives no time to the last.
 pe_program() {
     printf '.text\n.file 1 "work.c"\n.loc 1 7\n.globl %swork\n%swork: nop\n.fill 63,1,0x90
-        .loc 1 20\n.globl %smain\n%smain: nop\n.fill 63,1,0x90\n' "$3"{,,,} | as "$2" -o app.o
+        .loc 1 20\n.globl %smain\n%smain: nop\n.fill 63,1,0x90\n.globl last\nlast: nop\n' "$3"{,,,} |
+        as "$2" -o app.o
     ld -m "$1" -e "$3main" app.o -o app.exe
     work=$(address app.exe "$3work")
 }

@@ -17,7 +17,8 @@ setup() {
 
 # mpi RANKS COMMAND...
 mpi() {
-    mpirun --allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo -n "$@"
+    # As an option, Open MPI 5 would refuse this.
+    OMPI_MCA_oob_tcp_if_include=lo mpirun --allow-run-as-root --oversubscribe --bind-to none -n "$@"
 }
 
 # job NAME SIZE RANK...: those ranks of a job, each writing profiles/rank.N.

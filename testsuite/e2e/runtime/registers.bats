@@ -62,7 +62,7 @@ all_cases_pass() {
 as_gcc_15() {
     compile plt.s -S -pg -fPIC "${@:2}"
     sed -i -E 's/\*(mcount|__fentry__)@GOTPCREL\(%rip\)/\1@PLT/' plt.s
-    grep -qE 'call\s+(mcount|__fentry__)@PLT' plt.s
+    grep -qE 'call\s+(mcount|__fentry__)(@PLT)?$' plt.s
     compile "$1" -c plt.s
 }
 
