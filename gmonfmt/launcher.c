@@ -73,11 +73,11 @@ static uint32_t size_in(const char *variable)
     return size < 0 ? 0 : (uint32_t)size;
 }
 
-/* Never 0. */
+/* Never 0. Every bit varies, since file names hold only the leading digits. */
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    return (hash + gmonfmt_crc32(0, text, strlen(text))) << 1 | 1;
+    hash ^= hash >> 32 ^ gmonfmt_crc32(0, text, strlen(text));
+    return hash * UINT64_C(0x9e3779b97f4a7c15) | 1;
 }
 
 static uint64_t hash_variable(uint64_t hash, const char *variable)

@@ -82,3 +82,11 @@ two_jobs_are_two_runs() {
     two_jobs_are_two_runs "${mpiexec[0]}" -hosts 127.0.0.1,127.0.0.2 "${mpiexec[@]:1}"
     two_jobs_are_two_runs "${mpiexec[0]}" -pmi-port "${mpiexec[@]:1}"
 }
+
+# bats test_tags=host_libc
+@test "jobs that have just one name, as Open MPI 5's do, differ in the run that record's files name" {
+    for job in 1 2 3 4; do
+        PMIX_NAMESPACE=prterun-node-$job@1 PMIX_RANK=0 gprofx record -o out -- "$FAMILY" alone
+    done
+    equal "$(printf '%s\n' out/gmon.out.* | cut -d . -f 3 | sort -u | wc -l)" 4
+}
