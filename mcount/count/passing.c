@@ -1,4 +1,4 @@
-/* Keeps each passing arc in two lists. It is known by its key, as slots move when a table grows. */
+/* Keeps each passing arc in two lists. */
 #include "mcount/count/passing.h"
 
 #include "mcount/base/pool.h"
@@ -12,7 +12,7 @@ struct passing_end {
 struct passing_arc {
     struct passing_end ends[2];
     struct arc_cache *cache;
-    uintptr_t caller, callee;
+    struct arc_node *node;
 };
 
 static void join(struct passing_arc *arc, struct passing_end *end, struct arc_group *group)
@@ -30,19 +30,20 @@ static void leave(const struct passing_end *end)
         end->next->place = end->place;
 }
 
-bool passing_add(struct arc_cache *cache, struct arc_slot arc, struct arc_group *of_caller,
-                 struct arc_group *of_callee)
+void passing_cache(struct arc_cache *cache, struct arc_node arc, struct arc_group *of_caller,
+                   struct arc_group *of_callee)
 {
-    struct passing_arc *added = pool_take(&state.passing_arcs, sizeof *added);
+    struct arc_place place = table_make_room(cache, arc);
+    struct passing_arc *added = place.slot && !table_is_current(place.node)
+                                    ? pool_take(&state.passing_arcs, sizeof *added)
+                                    : NULL;
 
     if (!added)
-        return false;
+        return;
     added->cache = cache;
-    added->caller = arc.caller;
-    added->callee = arc.callee;
+    added->node = table_fill(cache, place, arc);
     join(added, &added->ends[0], of_caller);
     join(added, &added->ends[1], of_callee);
-    return true;
 }
 
 void passing_expire(struct arc_group *group)
@@ -50,7 +51,7 @@ void passing_expire(struct arc_group *group)
     while (group->first) {
         struct passing_arc *arc = group->first->arc;
 
-        table_expire(arc->cache, arc->caller, arc->callee);
+        table_expire(arc->cache, arc->node);
         leave(&arc->ends[0]);
         leave(&arc->ends[1]);
         pool_give(&state.passing_arcs, arc);

@@ -11,9 +11,9 @@ struct arc_group {
     struct passing_end *first;
 };
 
-/* Notes an arc that is about to be cached. False if there is no memory, and then it must not be. */
-bool passing_add(struct arc_cache *cache, struct arc_slot arc, struct arc_group *of_caller,
-                 struct arc_group *of_callee);
+/* Caches an arc for the calling thread, memory permitting. */
+void passing_cache(struct arc_cache *cache, struct arc_node arc, struct arc_group *of_caller,
+                   struct arc_group *of_callee);
 
 /* Expires the group's arcs in every thread, in time proportional to their number. */
 void passing_expire(struct arc_group *group);

@@ -7,67 +7,13 @@
  * The callee's arguments are live, so every register is preserved, vector registers at full width,
  * but for the flags and r11, which the ABI gives to whatever stands between a call and its target.
  * The stack may have any alignment. rax is saved in the red zone, which signal delivery skips. */
-#include "mcount/count/table.h"
+#include "mcount/arch/x86_64/probe.inc"
 #include "mcount/peer.h"
 
 #include <cet.h>
 
-#define SAVED_RAX -8(%rsp)
-
-/* Turns the table in r11 and the hash in eax into the address of a slot, in r11. */
-.macro FIND_SLOT
-    and     ARC_TABLE_MASK(%r11), %eax
-    lea     ARC_TABLE_SLOTS(%r11, %rax, ARC_HASH_SCALE), %r11
-.endm
-
-/* Puts the thread's table in r11. An offset from the thread pointer is negative here. */
-.macro READ_GATE not_open, through=%r11
-    mov     gate(%rip), \through
-    test    \through, \through
-    jns     \not_open
-    mov     %fs:(\through), %r11
-.endm
-
-.macro INCREMENT_AND_RETURN
-    incq    (%rax)
-    mov     SAVED_RAX, %rax
+.macro HIT
     ret
-.endm
-
-/* Counts the arc and returns, or jumps to the next label 1. Expects READ_GATE, and rax saved. */
-.macro FIRST_PROBE caller
-    mov     \caller, %eax
-    FIND_SLOT
-    mov     \caller, %rax
-    cmp     %rax, ARC_SLOT_CALLER(%r11)
-    jne     1f
-    mov     ARC_SLOT_COUNTER(%r11), %rax
-    mov     ARC_SLOT_CALLEE(%r11), %r11
-    cmp     %r11, (%rsp)
-    jne     1f
-    INCREMENT_AND_RETURN
-.endm
-
-.macro LATER_PROBES caller, miss
-1:  READ_GATE \miss
-    mov     (%rsp), %rax
-    imul    \caller, %rax
-    shr     $ARC_REHASH_SHIFT, %rax
-    FIND_SLOT
-2:  mov     (%rsp), %rax
-    cmp     %rax, ARC_SLOT_CALLEE(%r11)
-    jne     6f
-    mov     \caller, %rax
-    cmp     %rax, ARC_SLOT_CALLER(%r11)
-    jne     6f
-    mov     ARC_SLOT_COUNTER(%r11), %rax
-    test    %rax, %rax
-    jz      \miss
-    INCREMENT_AND_RETURN
-6:  add     $ARC_SLOT_SIZE, %r11
-    cmpq    $0, ARC_SLOT_CALLEE - ARC_SLOT_SIZE(%r11)
-    jne     2b
-    jmp     \miss
 .endm
 
 /* The gate comes before anything touches TLS, which may not exist yet. */
@@ -97,7 +43,7 @@
 .endm
 
     .text
-    .hidden gate, detours, cpu_has_xsave, cpu_saved_r10, process_count_call
+    .hidden gate, detours, cpu_has_xsave, cpu_saved_r10, arcs_count_quickly, process_count_call
     .hidden cpu_mcount, cpu_fentry, cpu_mcount_slowly, cpu_fentry_slowly, cpu_signal_entry
     .cfi_startproc
 
@@ -106,14 +52,14 @@
     ENTRY   cpu_mcount
     mov     %rax, SAVED_RAX
     READ_GATE 3f, %rax
-    FIRST_PROBE 8(%rbp)
+    FIRST_PROBE 8(%rbp), (%rsp)
 3:  jz      4f
     lea     cpu_mcount(%rip), %rax
     cmp     %rax, %r11
     je      7f
     mov     SAVED_RAX, %rax
     ret
-    LATER_PROBES 8(%rbp), mcount_missed
+    LATER_PROBES 8(%rbp), (%rsp), mcount_missed
 7:  MEND_R10
     mov     SAVED_RAX, %rax
     ret
@@ -136,10 +82,10 @@ mcount_missed:
     ENTRY   cpu_fentry
     READ_GATE 3f
     mov     %rax, SAVED_RAX
-    FIRST_PROBE 8(%rsp)
+    FIRST_PROBE 8(%rsp), (%rsp)
 3:  jz      4f
     ret
-    LATER_PROBES 8(%rsp), fentry_missed
+    LATER_PROBES 8(%rsp), (%rsp), fentry_missed
 4:  DETOUR  DETOUR_FENTRY
     .globl  cpu_fentry_slowly
 cpu_fentry_slowly:
@@ -152,8 +98,8 @@ fentry_missed:
     cmpw    $0x5a41, (%rax)
     jne     call_c
     READ_GATE nested_missed
-    FIRST_PROBE 16(%rsp)
-    LATER_PROBES 16(%rsp), nested_missed
+    FIRST_PROBE 16(%rsp), (%rsp)
+    LATER_PROBES 16(%rsp), (%rsp), nested_missed
 nested_missed:
     mov     16(%rsp), %r11
     jmp     call_c
@@ -192,7 +138,7 @@ mend_r10:
 #define VECTOR_BYTES 1664
 #define XSAVE_HEADER 512
 
-/* The miss path, with the caller's address in r11. */
+/* The miss path, with the caller's address in r11. The quick way uses no vector register. */
     .type   call_c, @function
 call_c:
     lea     -16(%rsp), %rsp
@@ -204,7 +150,15 @@ call_c:
     .irp    register, rcx, rdx, rsi, rdi, r8, r9, r10
     push    %\register
     .endr
+    push    %r11
+    and     $-16, %rsp
     mov     %r11, %rdi
+    mov     16(%rbp), %rsi
+    call    arcs_count_quickly
+    test    %al, %al
+    jnz     2f
+
+    mov     -64(%rbp), %rdi
     mov     16(%rbp), %rsi
     sub     $VECTOR_BYTES, %rsp
     and     $-64, %rsp
