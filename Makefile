@@ -124,10 +124,12 @@ $(BUILD)/lib/libgmonx-audit.so: $(addprefix $(BUILD)/obj/shared/mcount/,audit.o 
 $(BUILD)/include/gmonx.h: mcount/gmonx.h
 	install -D -m 644 $< $@
 
+INSTRUMENT := $(strip -pg $(if $(filter x86_64,$(CPU)),-mfentry))
+
 # Takes the way from the prefix to the libraries, and the way back.
 define write_pc
 @mkdir -p $(@D)
-sed 's|@VERSION@|$(VERSION)|; s|@LIB@|$(1)|; s|@UP@|$(2)|' $< >$@
+sed 's|@VERSION@|$(VERSION)|; s|@LIB@|$(1)|; s|@UP@|$(2)|; s|@INSTRUMENT@|$(INSTRUMENT)|' $< >$@
 endef
 
 $(BUILD)/lib/pkgconfig/gmonx.pc: mcount/gmonx.pc.in Makefile

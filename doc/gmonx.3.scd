@@ -103,11 +103,12 @@ program ignores them all.
 	thread to the process, which reads _/proc/self/task_ and interrupts nothing.
 
 *GMONX_REWRITE*
-	1 makes a pause cheaper, on x86-64: up to 4,096 calls of *mcount* in the
-	executable and in the libraries that it names become no-ops until the pause
-	ends. It makes pages of code writable for a moment, and then read-only.
-	Where the system forbids that, nothing changes. Do not use it on a program
-	that changes or checks its own code.
+	1 makes counting cheaper, on x86-64. Calls that are made often are redirected
+	to code that counts them without calling *mcount*, and during a pause calls
+	of *mcount* become no-ops. The counts are the same. It makes pages of code
+	writable for a moment; where the system forbids that, calls are counted as
+	usual. Do not use it under a debugger, or on a program that changes or checks
+	its own code.
 
 *GMONX_SIGNAL*
 	The sampling signal, by number or name: URG (the default), WINCH, PROF,

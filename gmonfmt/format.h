@@ -81,6 +81,7 @@ enum gmonfmt_process_flag {
     GMONFMT_PROCESS_RESET = 16,        /* the program discarded what came before */
     GMONFMT_PROCESS_WAITS = 32,        /* waits were recorded */
     GMONFMT_PROCESS_SIGNAL_TAKEN = 64, /* the program put its own handler in the sampler's place */
+    GMONFMT_PROCESS_REWRITE = 128,     /* it ran with GMONX_REWRITE=1 */
 };
 
 /* Why some thread had only the kernel's tick for a clock. */

@@ -3,6 +3,7 @@
 
 #include "mcount/base/sys.h"
 #include "mcount/guard.h"
+#include "mcount/thunk/thunks.h"
 
 #include <sys/mman.h>
 
@@ -26,6 +27,7 @@ void gate_set(enum gate_state state)
                                             : state == GATE_SHUT;
 
     __atomic_store_n(&gate.word, word, __ATOMIC_SEQ_CST);
+    thunks_set_gate(offset_of(state == GATE_COUNTING ? &guest.counters : &guest.empty_counters));
 }
 
 enum gate_state gate_state(void)

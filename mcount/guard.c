@@ -12,7 +12,10 @@
 #define STACK_NEEDED 1024
 
 __thread struct guest guest
-    __attribute__((tls_model("initial-exec"))) = {.table = no_arcs, .empty_table = no_arcs};
+    __attribute__((tls_model("initial-exec"))) = {.table = no_arcs,
+                                                  .empty_table = no_arcs,
+                                                  .counters = no_counters,
+                                                  .empty_counters = no_counters};
 
 /* If the stack is about to overflow, let it do so while the program's handler can still run. */
 static __attribute__((noinline)) void touch_stack(void)
@@ -35,6 +38,7 @@ bool guard_enter(struct guard *guard)
     SYS(rt_sigprocmask, SIG_SETMASK, &all, &guard->mask, sizeof all);
     guest.guard = guard;
     guest.table = no_arcs;
+    guest.counters = no_counters;
     guard->saved_errno = errno;
     return true;
 }
@@ -44,6 +48,8 @@ void guard_leave(const struct guard *guard)
     errno = guard->saved_errno;
     if (guest.thread && guest.thread->counters.cache.table)
         guest.table = guest.thread->counters.cache.table;
+    if (guest.thread && guest.thread->counters.hot.counters)
+        guest.counters = guest.thread->counters.hot.counters;
     guest.guard = NULL;
     SYS(rt_sigprocmask, SIG_SETMASK, &guard->mask, NULL, sizeof guard->mask);
 }

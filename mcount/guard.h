@@ -12,6 +12,8 @@
 struct guest {
     const void *table;       /* for the hit path; no_arcs inside a guard */
     const void *empty_table; /* always no_arcs */
+    uint64_t **counters;     /* the same for thunks, and no_counters */
+    uint64_t **empty_counters;
     struct thread *thread;
     const struct guard *guard; /* the one that it is inside, or NULL */
     uint64_t open;             /* the signals that it keeps unblocked for us */

@@ -144,12 +144,15 @@ void process_count_call(uintptr_t caller, uintptr_t callee)
     guard_leave(&guard);
 }
 
-/* During a pause, each tick has calls silence their sites, until one comes that cannot. */
-static void seek_calls_to_silence(void)
+/* Each sample has hot calls redirected. During a pause it has calls silence their sites instead,
+ * until one comes that cannot. */
+static void rewrite_calls(struct thread *thread, uintptr_t pc)
 {
     lock_acquire();
     if (state.kept.paused)
         gate_set(GATE_DIVERTED);
+    else if (thread && state.kept.stage == STAGE_OPEN)
+        hot_tend(&thread->counters.hot, &thread->counters.cache, pc);
     lock_release();
 }
 
@@ -179,7 +182,7 @@ void process_take_sample(const siginfo_t *info, const ucontext_t *context)
     if (guest.thread)
         sample(guest.thread, info, context);
     if (settings.rewrite)
-        seek_calls_to_silence();
+        rewrite_calls(guest.thread, cpu_context_pc(context));
     guard_leave(&guard);
 }
 

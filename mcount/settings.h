@@ -12,7 +12,7 @@ struct settings {
     uint32_t hz; /* 0: the default */
     bool stacks;
     bool waits;
-    bool rewrite;   /* silence calls of the hook during a pause */
+    bool rewrite;   /* count hot calls in thunks, and silence the hook during a pause */
     int32_t rank;   /* -1 outside MPI and Slurm */
     uint32_t ranks; /* 0 if the launcher does not say */
     uint64_t run;   /* 0 if nothing names the run */

@@ -25,6 +25,7 @@
 #include "mcount/store/name.h"
 #include "mcount/store/recording.h"
 #include "mcount/thread.h"
+#include "mcount/thunk/thunks.h"
 #include "mcount/unwind/walkers.h"
 #include "mcount/wait/watcher.h"
 #include "mcount/wrap/actions.h"
@@ -44,8 +45,9 @@ struct process_state {
     struct arena arena;
     struct live_file file;
 
-    /* count/ */
+    /* count/ and thunk/ */
     struct pool passing_arcs;
+    struct map thunks_made; /* the latest for each arc */
 
     /* image/ */
     struct jit jit;
@@ -83,6 +85,7 @@ struct process_state {
         struct segments segments;
         struct silenced silenced;
         struct gomp_relays gomp_relays;
+        struct thunks thunks;
         struct watcher_memory *watcher_memory;
         struct task_status task_status; /* working space */
     } kept;

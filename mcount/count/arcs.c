@@ -39,7 +39,8 @@ static uint64_t *take_entry(struct arc_counters *counters, struct gmonfmt_arc **
     uint64_t *count = __atomic_load_n(&counters->fresh, __ATOMIC_ACQUIRE);
     struct arc_block block = counters->block;
 
-    if (count == block.counts + block.count || !swap_word(&counters->fresh, (uintptr_t)count, (uintptr_t)(count + 1)))
+    if (count == block.counts + block.count ||
+        !swap_word(&counters->fresh, (uintptr_t)count, (uintptr_t)(count + 1)))
         return NULL;
     *entry = &block.arcs[count - block.counts];
     return count;
@@ -148,7 +149,7 @@ bool arcs_count_as(struct arc_counters *counters, struct arc_node key,
 {
     key.counter = arc->caller_image && arc->callee_image ? located_counter(counters, arc) : NULL;
     if (key.counter && groups[0] && groups[1])
-        passing_cache(&counters->cache, key, groups[0], groups[1]);
+        passing_cache(counters, key, groups[0], groups[1]);
     return increment(key.counter);
 }
 

@@ -5,6 +5,7 @@
 
 #include "mcount/count/passing.h"
 #include "mcount/store/arena.h"
+#include "mcount/thunk/hot.h"
 
 /* Zeroed to begin with. */
 struct arc_counters {
@@ -12,7 +13,8 @@ struct arc_counters {
     struct arc_block block; /* the one being filled */
     uint64_t *fresh;        /* its first unused count */
     struct backoff block_growth, map_growth;
-    struct map by_location; /* counters of arcs that touch a plugin, which outlive their slots */
+    struct map by_location; /* counters of arcs that touch a plugin, which outlive their nodes */
+    struct hot_arcs hot;
 };
 
 /* From the hooks, outside any guard, with vector registers unsaved. Counts the first call of an arc

@@ -11,7 +11,7 @@ struct passing_end {
 
 struct passing_arc {
     struct passing_end ends[2];
-    struct arc_cache *cache;
+    struct arc_counters *counters;
     struct arc_node *node;
 };
 
@@ -30,18 +30,18 @@ static void leave(const struct passing_end *end)
         end->next->place = end->place;
 }
 
-void passing_cache(struct arc_cache *cache, struct arc_node arc, struct arc_group *of_caller,
+void passing_cache(struct arc_counters *counters, struct arc_node arc, struct arc_group *of_caller,
                    struct arc_group *of_callee)
 {
-    struct arc_place place = table_make_room(cache, arc);
+    struct arc_place place = table_make_room(&counters->cache, arc);
     struct passing_arc *added = place.slot && !table_is_current(place.node)
                                     ? pool_take(&state.passing_arcs, sizeof *added)
                                     : NULL;
 
     if (!added)
         return;
-    added->cache = cache;
-    added->node = table_fill(cache, place, arc);
+    added->counters = counters;
+    added->node = table_fill(&counters->cache, place, arc);
     join(added, &added->ends[0], of_caller);
     join(added, &added->ends[1], of_callee);
 }
@@ -51,7 +51,8 @@ void passing_expire(struct arc_group *group)
     while (group->first) {
         struct passing_arc *arc = group->first->arc;
 
-        table_expire(arc->cache, arc->node);
+        table_expire(&arc->counters->cache, arc->node);
+        hot_forget(&arc->counters->hot, arc->node);
         leave(&arc->ends[0]);
         leave(&arc->ends[1]);
         pool_give(&state.passing_arcs, arc);

@@ -12,7 +12,8 @@ struct arc_group {
 };
 
 /* Caches an arc for the calling thread, memory permitting. */
-void passing_cache(struct arc_cache *cache, struct arc_node arc, struct arc_group *of_caller,
+struct arc_counters;
+void passing_cache(struct arc_counters *counters, struct arc_node arc, struct arc_group *of_caller,
                    struct arc_group *of_callee);
 
 /* Expires the group's arcs in every thread, in time proportional to their number. */

@@ -4,10 +4,9 @@
 
 #include "mcount/arch/port.h"
 #include "mcount/base/sys.h"
+#include "mcount/image/patch.h"
 #include "mcount/image/permanent.h"
 #include "mcount/state.h"
-
-#include <sys/mman.h>
 
 /* Each may split a mapping, and a process can have about 65,000. */
 #define MOST_SITES 4096
@@ -20,14 +19,10 @@ struct silent_site {
 /* To take away write access interrupts the cores that run other threads, so they see the byte. */
 static int write_code(uint8_t *place, uint8_t value)
 {
-    uintptr_t page = (uintptr_t)place & -(uintptr_t)CPU_LARGEST_PAGE;
-    long result = SYS(mprotect, page, 1, PROT_READ | PROT_WRITE | PROT_EXEC);
+    struct patch patch = {0};
 
-    if (result == 0) {
-        __atomic_store_n(place, value, __ATOMIC_SEQ_CST);
-        SYS(mprotect, page, 1, PROT_READ | PROT_EXEC);
-    }
-    return (int)-result;
+    patch_write(&patch, (uintptr_t)place, value, sizeof value);
+    return patch_end(&patch);
 }
 
 bool silence_call(uintptr_t return_address)

@@ -102,8 +102,10 @@ static struct arc_node *take_fresh_node(struct arc_cache *cache)
 {
     struct arc_node *node = __atomic_load_n(&cache->fresh, __ATOMIC_ACQUIRE);
 
-    return node != cache->last_chunk->end && swap_word(&cache->fresh, (uintptr_t)node, (uintptr_t)(node + 1)) ? node
-                                                                                         : NULL;
+    return node != cache->last_chunk->end &&
+                   swap_word(&cache->fresh, (uintptr_t)node, (uintptr_t)(node + 1))
+               ? node
+               : NULL;
 }
 
 /* If a handler interrupts this, `used` may come out a little wrong until the next rebuilding. */
@@ -224,9 +226,8 @@ static bool grow(struct arc_cache *cache)
 {
     struct arc_table *old = cache->table;
     size_t slots = old ? larger(2 * slot_count(old), USUAL_SLOTS) : FIRST_SLOTS;
-    struct arc_table *table =
-        sys_map(NULL, bytes_for(slots), PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    struct arc_table *table = sys_map(NULL, bytes_for(slots), PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
     if (!table)
         return false;

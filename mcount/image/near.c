@@ -9,7 +9,7 @@
 /* Below this, a stray null pointer should still fault. */
 #define LOWEST_PLACE ((uintptr_t)1 << 20)
 
-static bool is_near(struct range code, uintptr_t start, size_t size)
+bool near_reaches(struct range code, uintptr_t start, size_t size)
 {
     return larger(code.end, start + size) - smaller(code.start, start) < CPU_BRANCH_REACH;
 }
@@ -22,7 +22,7 @@ void *near_allocate(struct range code, size_t size)
         void *pages =
             sys_map(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-        if (!pages || is_near(code, (uintptr_t)pages, size))
+        if (!pages || near_reaches(code, (uintptr_t)pages, size))
             return pages;
         SYS(munmap, pages, size);
     }

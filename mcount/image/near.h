@@ -10,4 +10,7 @@
  * there is no room. They are never placed where the heap would grow. */
 void *near_allocate(struct range code, size_t size);
 
+/* Whether these pages are near enough. */
+bool near_reaches(struct range code, uintptr_t start, size_t size);
+
 #endif

@@ -199,6 +199,15 @@ struct arc_group *plugins_group(uintptr_t address)
     return plugin && (plugin->trust != TRUST_NONE || news_settled()) ? group_of(plugin) : NULL;
 }
 
+bool plugins_gives_notice(uintptr_t address, struct range *range)
+{
+    const struct plugin *plugin = plugin_at(address);
+
+    if (plugin)
+        *range = plugin->span.range;
+    return plugin && plugin->trust == TRUST_FULL;
+}
+
 void plugins_expire(struct range range)
 {
     if (state.plugins.spare.header)

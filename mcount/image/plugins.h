@@ -56,6 +56,10 @@ bool plugins_find(uintptr_t address, enum lookup_purpose purpose, struct mapping
  * they may not be cached now. */
 struct arc_group *plugins_group(uintptr_t address);
 
+/* Whether the address is in a plugin that cannot go before its arcs have expired, and so not while
+ * the lock is held. If so, gives its range. The thread need not be inside it. */
+bool plugins_gives_notice(uintptr_t address, struct range *range);
+
 /* Expires the arcs of the plugins that overlap the range. */
 void plugins_expire(struct range range);
 

@@ -11,6 +11,7 @@
 #include "mcount/settings.h"
 #include "mcount/store/recording.h"
 #include "mcount/thread.h"
+#include "mcount/thunk/thunks.h"
 #include "mcount/unwind/walk.h"
 
 /* The sampler's own time is recorded in lots of this size, so that it fills few windows. */
@@ -83,7 +84,7 @@ static void record_own(struct sampler *sampler, uint64_t least_ns)
 /* Lets go of the lock for the walk. */
 static void record_stack(struct sampler *sampler, const ucontext_t *context, struct weights weights)
 {
-    uintptr_t pc = cpu_context_pc(context);
+    uintptr_t pc = thunks_original(cpu_context_pc(context));
     uint64_t ns = weights.ns[GMONFMT_USER] + weights.ns[GMONFMT_KERNEL];
     struct stack *stack = NULL;
 

@@ -4,6 +4,7 @@
 #include "mcount/unwind/search.h"
 
 #include "mcount/arch/port.h"
+#include "mcount/thunk/thunks.h"
 
 #define FURTHEST_SEARCH ((uintptr_t)256 << 10)
 
@@ -26,7 +27,7 @@ static enum fit fit_of(struct frame *frame, uintptr_t return_address, uintptr_t 
         !cpu_follows_call(code + sizeof code))
         return NO_RETURN_ADDRESS;
 
-    uintptr_t callee = cpu_callee(frame, return_address);
+    uintptr_t callee = thunks_callee(cpu_callee(frame, return_address));
 
     if (!callee)
         return CALLS_ANY;

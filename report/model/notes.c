@@ -1,5 +1,6 @@
 /* The one list of what a reader must know before trusting a report. */
 #include "report/model/aggregation.h"
+#include "report/model/overhead_note.h"
 
 /* With fewer, a share of a tenth is uncertain by a third of itself. */
 #define ROUGH_SAMPLES 100
@@ -103,6 +104,7 @@ void add_notes(struct model *model)
     note_cut_stacks(model);
     note_inlined(model);
     note_folded(model);
+    note_overhead(model);
     note_few_samples(model);
     if (profile->histogram_count && strcmp(profile->histograms[0].unit, "seconds") != 0)
         warning(&model->notes, "this profile measures %s: read every time in seconds as that unit",

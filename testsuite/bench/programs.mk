@@ -1,7 +1,8 @@
 # The benchmark's programs; a part of the top-level Makefile.
 #
-# $(BENCH)/VARIANT/PROGRAM: the variant `plain` is compiled without -pg. The others are linked from
-# the same -pg objects, and differ only in their runtime. So do a program's whole and split forms.
+# $(BENCH)/VARIANT/PROGRAM: the variant `plain` is compiled without -pg. `fentry` has
+# -pg -mfentry. The others are linked from the same -pg objects, and differ only in their runtime.
+# A program's whole and split forms have the same objects too.
 
 BENCH := $(BUILD)/bench
 BENCH_OPTIMIZE := -O2
@@ -12,7 +13,11 @@ BENCH_FLAGS := $(BENCH_OPTIMIZE) -fPIC -fno-semantic-interposition -D_GNU_SOURCE
 DUKTAPE := /usr/share/duktape
 GFORTRAN ?= gfortran
 
+# Only x86-64 has -mfentry.
+FENTRY_PROGRAMS := $(if $(filter x86_64,$(CPU)),$(filter duktape-% json-%,$(BENCH_PROGRAMS)))
+
 .PHONY: bench-programs
+bench-programs: $(FENTRY_PROGRAMS:%=$(BENCH)/fentry/%)
 bench-programs: $(BENCH)/measure $(foreach variant,$(BENCH_VARIANTS),$(BENCH_PROGRAMS:%=$(BENCH)/$(variant)/%))
 
 $(BENCH)/measure: testsuite/bench/measure.c
@@ -40,6 +45,7 @@ $(1)/numeric.o: $(BENCH_SOURCE)/numeric.f90
 endef
 $(eval $(call bench_objects,$(BENCH)/obj/plain))
 $(eval $(call bench_objects,$(BENCH)/obj/pg,-pg))
+$(eval $(call bench_objects,$(BENCH)/obj/pg-fentry,-pg -mfentry))
 
 # $(call bench_variant,FOLDER,OBJECT FOLDER,RUNTIME LIBRARY,EXTRA OBJECT)
 define bench_variant
@@ -68,8 +74,9 @@ $(eval $(call bench_variant,$(BENCH)/plain,$(BENCH)/obj/plain))
 $(eval $(call bench_variant,$(BENCH)/glibc,$(BENCH)/obj/pg))
 $(eval $(call bench_variant,$(BENCH)/empty,$(BENCH)/obj/pg,$(BENCH)/empty/libempty.so))
 $(eval $(call bench_variant,$(BENCH)/gmonx,$(BENCH)/obj/pg,$(BUILD)/lib/libgmonx.so))
+$(eval $(call bench_variant,$(BENCH)/fentry,$(BENCH)/obj/pg-fentry,$(BUILD)/lib/libgmonx.so))
 $(eval $(call bench_variant,$(BENCH)/paused,$(BENCH)/obj/pg,$(BUILD)/lib/libgmonx.so,$(BENCH)/obj/plain/pause.o))
 
 # Without this, make would delete the objects and libraries as intermediate files.
-.PRECIOUS: $(foreach folder,plain pg,$(BENCH)/obj/$(folder)/%.o) \
-	$(foreach variant,$(BENCH_VARIANTS),$(BENCH)/$(variant)/lib%-split.so $(BENCH)/$(variant)/%-split.plugin.so)
+.PRECIOUS: $(foreach folder,plain pg pg-fentry,$(BENCH)/obj/$(folder)/%.o) \
+	$(foreach variant,$(BENCH_VARIANTS) fentry,$(BENCH)/$(variant)/lib%-split.so $(BENCH)/$(variant)/%-split.plugin.so)

@@ -12,11 +12,17 @@ libraries=${LIBDIR:-$build/lib}
 scratch=$(mktemp -d)
 cd "$scratch"
 
-flags=(-D_GNU_SOURCE -O2 -pg -fno-optimize-sibling-calls -I"$root")
-gcc "${flags[@]}" -fPIC -shared -o even.so "$root/testsuite/programs/plugins/plugin.c"
-cp even.so odd.so
-g++ "${flags[@]}" -o storm "$root/testsuite/stress/storm.cc" -pthread -ldl \
-    -L"$libraries" "-Wl,-rpath,$libraries" -lgmonx
+flags=(-D_GNU_SOURCE -O2 -pg -fno-optimize-sibling-calls -I"$root" -I"$build/include")
+hooks=(mcount)
+[[ $(uname -m) != x86_64 ]] || hooks+=(fentry)
+for hook in "${hooks[@]}"; do
+    [[ $hook == mcount ]] || flags+=(-mfentry)
+    mkdir "$hook"
+    gcc "${flags[@]}" -fPIC -shared -o "$hook/even.so" "$root/testsuite/programs/plugins/plugin.c"
+    cp "$hook"/{even,odd}.so
+    g++ "${flags[@]}" -o "$hook/storm" "$root/testsuite/stress/storm.cc" -pthread -ldl \
+        -L"$libraries" "-Wl,-rpath,$libraries" -lgmonx
+done
 
 fail() {
     echo "seed $seed: $1; its files are in $scratch" >&2
@@ -24,15 +30,16 @@ fail() {
     exit 1
 }
 
-# storm TIMEOUT-ARGUMENT...: every other run has the audit hook.
+# storm TIMEOUT-ARGUMENT...: the seed's lowest bits choose the audit hook, rewriting and -mfentry.
 storm() {
-    local hook=()
-    ((seed % 2)) || hook=("LD_AUDIT=$libraries/libgmonx-audit.so")
+    local folder=$scratch/${hooks[seed / 4 % ${#hooks[@]}]}
+    local settings=(GMONX_HZ=10000 "GMONX_REWRITE=$((seed / 2 % 2))")
+    ((seed % 2)) || settings+=("LD_AUDIT=$libraries/libgmonx-audit.so")
     rm -rf profiles && mkdir profiles
     status=0
     # The pipe stays open until the last child has gone.
-    (cd profiles && timeout "$@" env GMONX_HZ=10000 "${hook[@]}" \
-        ../storm "$seed" "$scratch/even.so" "$scratch/odd.so" 2>../errors | cat >../expected) \
+    (cd profiles && timeout "$@" env "${settings[@]}" \
+        "$folder/storm" "$seed" "$folder"/{even,odd}.so 2>../errors | cat >../expected) \
         2>/dev/null || status=$?
 }
 
@@ -42,12 +49,12 @@ read_profiles() {
 
 check_counts() {
     jq -r -L "$root/testsuite/lib" --slurpfile expected expected 'include "report";
-        ($expected[0] | to_entries[]) as {$key, $value} | ([fns($key).calls] | add // 0)
+        ($expected[0] | del(.rewritten) | to_entries[]) as {$key, $value} | ([fns($key).calls] | add // 0)
         | select(. != $value) | "\($key) has \(.) calls, not \($value)"' report.json >errors
     [[ -s expected && ! -s errors ]] || fail "wrong counts"
 }
 
-finished=0 killed=0
+finished=0 rewritten=0 killed=0
 for ((seed = first_seed; seed < first_seed + runs; seed++)); do
     RANDOM=$seed
     if ((seed % 3 == 0)); then
@@ -59,7 +66,7 @@ for ((seed = first_seed; seed < first_seed + runs; seed++)); do
     if ((status == 0)); then
         read_profiles
         check_counts
-        finished=$((finished + 1))
+        finished=$((finished + 1)) rewritten=$((rewritten + $(jq .rewritten expected)))
     elif ((status == 137 && seed % 3 == 0)); then
         # A kill may come before the runtime has started.
         ! compgen -G 'profiles/*' >/dev/null || read_profiles
@@ -72,4 +79,5 @@ for ((seed = first_seed; seed < first_seed + runs; seed++)); do
 done
 
 rm -rf "$scratch"
-echo "$runs runs: $finished finished with exact counts, $killed killed with readable profiles"
+echo "$runs runs: $finished finished with exact counts ($rewritten with redirected calls)," \
+    "$killed killed with readable profiles"

@@ -1,10 +1,24 @@
-/* x86-64: recognises the instructions that call a hook. */
+/* x86-64: recognises calls, the stubs that they go through, and those that call a hook. */
 #include "mcount/arch/port.h"
 
+#include "mcount/arch/x86_64/movable.h"
 #include "mcount/base/sys.h"
-#include "mcount/image/mapping.h"
+#include "mcount/thunk/call.h"
 
 #include <string.h>
+
+#define CALL_DIRECT "\xe8"
+#define CALL_DIRECT_PADDED "\x67\xe8" /* what a linker makes of the next, to save the word */
+#define CALL_THROUGH_WORD "\xff\x15"
+#define JUMP_THROUGH_WORD "\xff\x25"
+#define DISPLACEMENT 4
+
+#define LONGEST_STUB 16
+#define LONGEST_PROLOGUE 52
+
+#define LENGTH(bytes) (sizeof(bytes) - 1)
+#define STARTS(address, bytes) (memcmp((const void *)(address), bytes, LENGTH(bytes)) == 0)
+#define ENDS_AT(end, opcode) STARTS((end)-DISPLACEMENT - LENGTH(opcode), opcode)
 
 /* Where the 32-bit displacement that ends at `end` leads. */
 static uintptr_t displaced(uintptr_t end)
@@ -15,39 +29,84 @@ static uintptr_t displaced(uintptr_t end)
     return end + (uintptr_t)(intptr_t)displacement;
 }
 
-static bool holds_hook(uintptr_t slot)
+bool cpu_read_call(uintptr_t end, struct site_call *call)
 {
-    return sys_readable(slot, sizeof slot) && in_runtime(*(const uintptr_t *)slot);
+    size_t longest = LENGTH(CALL_THROUGH_WORD) + DISPLACEMENT;
+
+    if (!sys_readable(end - longest, longest))
+        return false;
+    *call = (struct site_call){
+        .end = end, .target = displaced(end), .indirect = ENDS_AT(end, CALL_THROUGH_WORD)};
+    return call->indirect || ENDS_AT(end, CALL_DIRECT);
 }
 
-/* A PLT stub is `jmp *slot(%rip)`, perhaps after an endbr64, and a bnd prefix or mold's
- * `mov $index, %r11d`. */
-static bool is_stub_of_hook(uintptr_t address)
+static uintptr_t after_endbr(uintptr_t code)
 {
-    const uint8_t *code = (const uint8_t *)address;
+    return code + (STARTS(code, ENDBR64) ? LENGTH(ENDBR64) : 0);
+}
 
-    if (!sys_readable(address, 16))
+/* A PLT stub is `jmp *word(%rip)`, perhaps after an endbr64, and a bnd prefix or mold's
+ * `mov $index, %r11d`. Gives the word, or 0 if the code is no stub. */
+static uintptr_t word_of_stub(uintptr_t code)
+{
+    if (!sys_readable(code, LONGEST_STUB))
+        return 0;
+    code = after_endbr(code);
+    code += STARTS(code, "\x41\xbb") ? 6 : STARTS(code, "\xf2");
+    return STARTS(code, JUMP_THROUGH_WORD)
+               ? displaced(code + LENGTH(JUMP_THROUGH_WORD) + DISPLACEMENT)
+               : 0;
+}
+
+/* Fills in `word` and `function`, without reading outside the image. */
+static bool find_function(struct site_call *call, struct range image)
+{
+    if (!range_holds(image, call->target))
         return false;
-    code += memcmp(code, ENDBR64, 4) == 0 ? 4 : 0;
-    code += memcmp(code, "\x41\xbb", 2) == 0 ? 6 : *code == 0xf2;
-    return memcmp(code, "\xff\x25", 2) == 0 && holds_hook(displaced((uintptr_t)code + 6));
+    call->word = call->indirect ? call->target : word_of_stub(call->target);
+    if (call->word && (!range_holds(image, call->word) || call->word % sizeof call->word ||
+                       !sys_readable(call->word, sizeof call->word)))
+        return false;
+    call->function = call->word ? *(const uintptr_t *)call->word : call->target;
+    return true;
+}
+
+static bool is_call_up_to(uintptr_t code, uintptr_t end)
+{
+    size_t opcode = end - code - DISPLACEMENT;
+
+    return opcode == LENGTH(CALL_DIRECT)
+               ? STARTS(code, CALL_DIRECT)
+               : opcode == LENGTH(CALL_THROUGH_WORD) &&
+                     (STARTS(code, CALL_THROUGH_WORD) || STARTS(code, CALL_DIRECT_PADDED));
+}
+
+bool cpu_follow_call(struct site_call *call, struct range image, uintptr_t resume)
+{
+    if (!find_function(call, image) || resume - call->function > LONGEST_PROLOGUE ||
+        !sys_readable(call->function, resume - call->function + LONGEST_INSTRUCTION))
+        return false;
+
+    uintptr_t start = after_endbr(call->function), end = start;
+
+    for (size_t length; end < resume && (length = movable_length((const uint8_t *)end));)
+        end += length;
+    call->prologue = (struct range){start, end};
+    call->resume = resume;
+    return is_call_up_to(end, resume);
 }
 
 /* Each form of call has a test instruction of the same length that differs in its opcode alone,
  * and changes only the flags. Another thread therefore runs either the one or the other. */
 uint8_t *cpu_silencing_byte(uintptr_t return_address, uint8_t *value)
 {
-    uint8_t *end = (uint8_t *)return_address;
+    struct site_call call;
 
-    if (!sys_readable(return_address - 6, 6))
+    if (!cpu_read_call(return_address, &call) ||
+        !(in_runtime(call.target) ||
+          (find_function(&call, (struct range){0, UINTPTR_MAX}) && in_runtime(call.function))))
         return NULL;
-
-    uintptr_t target = displaced(return_address);
-
-    if (memcmp(end - 6, "\xff\x15", 2) == 0 && holds_hook(target)) {
-        *value = 0x85; /* test %edx, slot(%rip) */
-        return end - 6;
-    }
-    *value = 0xa9; /* test $displacement, %eax */
-    return end[-5] == 0xe8 && (in_runtime(target) || is_stub_of_hook(target)) ? end - 5 : NULL;
+    *value = call.indirect ? 0x85 /* test %edx, word(%rip) */ : 0xa9 /* test $target, %eax */;
+    return (uint8_t *)return_address - DISPLACEMENT -
+           (call.indirect ? LENGTH(CALL_THROUGH_WORD) : LENGTH(CALL_DIRECT));
 }

@@ -1,8 +1,14 @@
-/* Each of 1,024 functions calls each of 128 others, over and over: 131,072 arcs, all in use. */
+/* Each of 1,024 functions calls each of 128 others, over and over: 131,072 arcs, all in use.
+ *
+ * Usage: arcs [SIZE [first]]. The word has it print first how many microseconds longer an arc's
+ * first call takes than its second. */
+#include <time.h>
+
 #include "testsuite/bench/programs/job.h"
 
 enum {
     CALLERS = 1024,
+    ARCS = CALLERS * (128 + 1),
     ROUNDS_PER_SIZE = 3
 };
 
@@ -42,11 +48,26 @@ static volatile unsigned state;
 EACH_LEAF(DEFINE_LEAF)
 EACH_CALLER(DEFINE_CALLER)
 
+/* Takes every arc once, and returns the CPU time of that, in microseconds. */
+__attribute__((noinline)) static double take_all(void)
+{
+    struct timespec start, end;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    EACH_CALLER(CALL_CALLER)
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+    return (double)(end.tv_sec - start.tv_sec) * 1e6 + (double)(end.tv_nsec - start.tv_nsec) / 1e3;
+}
+
 int main(int argc, char **argv)
 {
     long rounds = job_size(argc, argv) * ROUNDS_PER_SIZE;
+    double first = 0;
     for (long i = 0; i < rounds; i++) {
-        EACH_CALLER(CALL_CALLER)
+        double time = take_all();
+        if (i == 0)
+            first = time;
+        else if (i == 1 && argc > 2)
+            printf("%.4f\n", (first - time) / ARCS);
     }
     job_finish("leaf_0000", rounds * CALLERS);
 }

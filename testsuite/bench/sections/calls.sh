@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The cost of counting, with everything on, against an empty mcount and against glibc's runtime.
 
-chosen=$(programs {duktape,json}-{whole,split} numeric tiny-1 tiny-8 arcs)
+chosen=$(programs {duktape,json}-{whole,split} numeric tiny-1 tiny-8)
 
 for _ in $(rounds 11); do
     for program in $chosen; do
@@ -38,10 +38,11 @@ done
 
 targets "The runtime against its targets"
 for program in $chosen; do
+    # The section `counting` has the others.
     figure=("CPU time against an empty mcount" "$program")
     case $program in
-    tiny-* | arcs) untargeted "${figure[@]}" × a/b "$program".{gmonx,empty}.cpu ;;
-    *) target "${figure[@]}" ≤ 1.10 × a/b "$program".{gmonx,empty}.cpu ;;
+    tiny-*) untargeted "${figure[@]}" × a/b "$program".{gmonx,empty}.cpu ;;
+    numeric) target "${figure[@]}" ≤ 1.10 × a/b "$program".{gmonx,empty}.cpu ;;
     esac
 done
 for program in duktape json; do

@@ -1,0 +1,199 @@
+/* Goes round a thread's nodes, a part at each sample. An arc is hot once it has been called often,
+ * and then as often again. */
+#include "mcount/thunk/hot.h"
+
+#include "mcount/base/sys.h"
+#include "mcount/image/permanent.h"
+#include "mcount/image/plugins.h"
+#include "mcount/state.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+/* A redirection costs about as much as it saves in twice this many calls. */
+#define OFTEN 500
+
+/* The bar doubles with every so many thunks, which keeps the last for the hottest calls. */
+#define THUNKS_PER_DOUBLING 1024
+
+#define NODES_PER_SAMPLE 2048
+#define REDIRECTIONS_PER_SAMPLE 128
+#define LONGEST_REST 31
+
+/* A mark is 0, or an odd number made from the count so far, or else the node is settled: the mark
+ * is the place of the thread's pointer to its counter, or LEFT_TO_TABLE. */
+#define LEFT_TO_TABLE 2
+
+uint64_t *no_counters[MOST_THUNKS];
+
+/* The work of one sample. */
+struct round {
+    struct hot_arcs *hot;
+    uintptr_t pc;
+    struct patch thunks, sites;
+    unsigned tries;
+};
+
+static struct map_key key_of(const struct arc_node *node)
+{
+    return (struct map_key){1, (uintptr_t)node, 0};
+}
+
+static bool is_settled(uint64_t mark)
+{
+    return mark && mark % 2 == 0;
+}
+
+/* Finds the image at an address, if it cannot go without its arcs expiring first. */
+static bool find_lasting(uintptr_t address, struct range *image)
+{
+    const struct mapping *mapping = permanent_find(address);
+
+    if (mapping)
+        *image = mapping->range;
+    return mapping || plugins_gives_notice(address, image);
+}
+
+/* Finds the caller's image, if no code of the arc's can be unloaded while it is being read, or
+ * while a thunk might still jump to it. That holds too for the plugin that this thread is in. */
+static bool find_image(const struct round *round, const struct arc_node *node, struct range *image)
+{
+    struct range other;
+    struct mapping inside;
+
+    if (!find_lasting(node->caller - 1, image)) {
+        if (permanent_find(round->pc) || !plugins_find(round->pc, LOOKUP_SAMPLE, &inside) ||
+            !range_holds(inside.range, node->caller - 1))
+            return false;
+        *image = inside.range;
+    }
+    return range_holds(*image, node->callee - 1) || find_lasting(node->callee - 1, &other);
+}
+
+/* The folder has a link for each thread, besides the usual two. */
+static bool is_only_thread(void)
+{
+    struct stat threads = {0};
+
+    return SYS(newfstatat, AT_FDCWD, "/proc/self/task", &threads, 0) == 0 && threads.st_nlink == 3;
+}
+
+/* A plugin that is loaded again at the same address gets its old thunks back. */
+static const struct thunk *redirect(struct round *round, const struct site_call *call,
+                                    struct range image)
+{
+    uint64_t *latest = map_at(&state.thunks_made, (struct map_key){1, call->end, call->resume});
+
+    if (!latest || state.kept.thunks.refused || !(cpu_redirects_at_once(call) || is_only_thread()))
+        return NULL;
+    if (!*latest || !thunks_fits((const struct thunk *)*latest, call))
+        *latest = (uintptr_t)thunks_make(&round->thunks, call, image);
+
+    const struct thunk *thunk = (const struct thunk *)*latest;
+
+    return thunk && cpu_redirect(&round->sites, call, thunks_target(thunk, call)) ? thunk : NULL;
+}
+
+static const struct thunk *thunk_for(struct round *round, const struct arc_node *node,
+                                     struct range image)
+{
+    struct site_call call;
+
+    if (!cpu_read_call(node->caller, &call))
+        return NULL;
+
+    const struct thunk *present = thunks_behind(&call);
+
+    if (present)
+        call.target = present->call.target;
+    if (!cpu_follow_call(&call, image, node->callee))
+        return NULL;
+    if (present)
+        return thunks_fits(present, &call) ? present : NULL;
+    return redirect(round, &call, image);
+}
+
+static bool has_counters(struct hot_arcs *hot)
+{
+    if (!hot->counters && (hot->counters = sys_allocate(sizeof no_counters)))
+        SYS(madvise, hot->counters, sizeof no_counters, MADV_WIPEONFORK);
+    return hot->counters;
+}
+
+/* Returns the node's new mark. */
+static uint64_t settle(struct round *round, const struct arc_node *node, struct range image)
+{
+    const struct thunk *thunk = thunk_for(round, node, image);
+
+    if (!thunk || !has_counters(round->hot))
+        return LEFT_TO_TABLE;
+    round->hot->counters[thunk->number] = node->counter;
+    return (uintptr_t)&round->hot->counters[thunk->number];
+}
+
+static void consider(struct round *round, const struct arc_node *node, uint64_t often)
+{
+    uint64_t count = table_is_current(node) ? *node->counter : 0;
+    uint64_t *mark = count >= often ? map_at(&round->hot->marks, key_of(node)) : NULL;
+    struct range image;
+
+    if (!mark || is_settled(*mark))
+        return;
+    if (!*mark) {
+        *mark = 2 * count + 1;
+        round->hot->rest = 0;
+    } else if (count - *mark / 2 >= often && find_image(round, node, &image)) {
+        *mark = settle(round, node, image);
+        round->hot->rest = 0;
+        round->tries++;
+    }
+}
+
+static void note_refusal(int error)
+{
+    if (!error)
+        return;
+    state.kept.thunks.refused = true;
+    warn_failure("cannot rewrite code", error, "calls are still counted, but more slowly");
+}
+
+void hot_tend(struct hot_arcs *hot, const struct arc_cache *cache, uintptr_t pc)
+{
+    if (hot->rest_left > 0) {
+        hot->rest_left--;
+        return;
+    }
+
+    /* A filter that the program has made may kill it for asking for executable memory. */
+    if (sandbox_is_strict())
+        return;
+
+    struct round round = {.hot = hot, .pc = pc};
+    uint64_t often = (uint64_t)OFTEN << state.kept.thunks.count / THUNKS_PER_DOUBLING;
+
+    for (size_t i = 0; i < NODES_PER_SAMPLE && round.tries < REDIRECTIONS_PER_SAMPLE &&
+                       !round.thunks.error && !round.sites.error;
+         i++) {
+        const struct arc_node *node = table_next(cache, &hot->cursor);
+
+        if (!node) {
+            hot->cursor = (struct node_cursor){0};
+            hot->rest_left = hot->rest;
+            hot->rest = (uint8_t)smaller(2 * hot->rest + 1, LONGEST_REST);
+            break;
+        }
+        consider(&round, node, often);
+    }
+    note_refusal(patch_end(&round.thunks));
+    note_refusal(patch_end(&round.sites));
+}
+
+void hot_forget(struct hot_arcs *hot, const struct arc_node *node)
+{
+    uint64_t mark = map_get(&hot->marks, key_of(node));
+
+    if (is_settled(mark) && mark != LEFT_TO_TABLE)
+        __atomic_store_n((uint64_t **)mark, NULL, __ATOMIC_SEQ_CST);
+    if (mark)
+        *map_at(&hot->marks, key_of(node)) = 0;
+}
