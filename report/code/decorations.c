@@ -2,6 +2,7 @@
 #include "report/code/decorations.h"
 
 #include "report/base/array.h"
+#include "report/code/roles.h"
 
 #include <ctype.h>
 #include <demangle.h>
@@ -67,41 +68,11 @@ char *fortran_name(const char *symbol, bool is_external)
                      procedure > symbol ? "::" : "", (int)(end - procedure), procedure, end + 1);
 }
 
-/* Takes `suffix` off the text's first `length` bytes, if they end in it. */
-static bool cut_suffix(const char *text, size_t *length, const char *suffix)
-{
-    size_t size = strlen(suffix);
-    bool found = *length > size && memcmp(text + *length - size, suffix, size) == 0;
-
-    *length -= found ? size : 0;
-    return found;
-}
-
 char *mpi_name(const char *symbol, bool in_mpi)
 {
-    const char *open_mpi = after(symbol, "ompi_");
-    const char *call = after(symbol + (tolower((unsigned char)*symbol) == 'p'),
-                             islower((unsigned char)*symbol) ? "mpi_" : "MPI_")
-                           ?: open_mpi;
-    size_t length = call ? strcspn(call, ".@") : 0;
-    const char *suffix = call ? call + length : NULL;
+    char *call = in_mpi || after(symbol, "PMPI_") ? mpi_call_name(symbol) : NULL;
 
-    if (!length)
-        return NULL;
-    if (!in_mpi)
-        return *symbol == 'P' ? xstrdup(symbol + 1) : NULL;
-    while (cut_suffix(call, &length, "_"))
-        ;
-
-    bool is_binding = cut_suffix(call, &length, "_f08ts") || cut_suffix(call, &length, "_f08") ||
-                      cut_suffix(call, &length, "_f");
-    if (open_mpi && !is_binding)
-        return NULL;
-
-    char *name = xasprintf("MPI_%.*s%s", (int)length, call, suffix), *word = name + strlen("MPI_");
-    for (size_t i = 0; i < length; i++)
-        word[i] = (char)(i ? tolower((unsigned char)word[i]) : toupper((unsigned char)word[i]));
-    return name;
+    return call ? reconcat(call, call, symbol + strcspn(symbol, ".@"), NULL) : NULL;
 }
 
 char *openmp_region(const char *symbol, char **parent)

@@ -7,6 +7,7 @@
 #include "report/code/decorations.h"
 #include "report/code/folded.h"
 #include "report/code/policy.h"
+#include "report/code/roles.h"
 #include "report/code/short_names.h"
 
 #include <sys/param.h>
@@ -145,9 +146,7 @@ static bool has_fortran_file(const struct code *code, uint32_t function, bool if
 /* A symbol of the function's, as its own language spells it; NULL if that is no different. */
 static char *translate(const struct code *code, uint32_t function, const char *symbol, bool guess)
 {
-    uint32_t image = code->functions[function].image;
-    bool in_mpi = image != code->profile->executable &&
-                  strncmp(lbasename(code->image_labels[image]), "libmpi", strlen("libmpi")) == 0;
+    bool in_mpi = image_role(&code->profile->images[code->functions[function].image]) == ROLE_MPI;
 
     return mpi_name(symbol, in_mpi)
                ?: fortran_name(symbol, looks_like_external_fortran(symbol) &&
@@ -186,9 +185,8 @@ static uint32_t *find_openers(const struct code *code)
         uint32_t function = code_function_at(code, node->at);
         const char *symbol = code->functions[function].symbol;
         bool is_region = strstr(symbol, ".omp_outlined");
-        const char *label = lbasename(code->image_labels[node->at.image]);
-        bool is_runtime = strstr(symbol, "__kmp") || function == code->overhead ||
-                          strstr(label, "libomp") == label || strstr(label, "libiomp") == label;
+        bool is_runtime =
+            role_is_openmp(code->functions[function].role) || function == code->overhead;
 
         own[i] = node->parent == NO_INDEX ? NO_INDEX : own[node->parent];
         if (is_region && own[i] != NO_INDEX && code->functions[own[i]].image == node->at.image)

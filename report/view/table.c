@@ -128,8 +128,12 @@ static struct cell *last_cell(struct table *table)
 
 void table_add_count(struct table *table, bool known, uint64_t count)
 {
-    table_add(table, known ? "%" PRIu64 : "", count);
-    last_cell(table)->kind = known ? CELL_COUNT : CELL_TEXT;
+    if (!known) {
+        table_add_blank(table);
+        return;
+    }
+    table_add(table, "%" PRIu64, count);
+    last_cell(table)->kind = CELL_COUNT;
     last_cell(table)->count = count;
 }
 

@@ -1,6 +1,5 @@
 // Makes a random profile and random filters from each seed, works out the figures by brute force,
 // and holds every output to them. Usage: node agreement.js stacks|estimate FIRST-SEED COUNT
-/* eslint-env es2020 */
 "use strict";
 const assert = require("assert");
 const { execFileSync } = require("child_process");
@@ -102,7 +101,8 @@ function addUp(stacks) {
   return figures;
 }
 
-const isChosen = (filters, { rank }) => (filters.pid ?? filters.rank ?? rank) === rank;
+const isChosen = (filters, { rank }) =>
+  [filters.pid, filters.rank].every((wanted) => [undefined, rank].includes(wanted));
 
 function trueTimes(processes, filters) {
   const rows = processes.filter((each) => isChosen(filters, each)).flatMap((each) => each.rows);
@@ -111,11 +111,11 @@ function trueTimes(processes, filters) {
     rows.flatMap((row) => {
       const all = row.stack.filter((word) => word !== "...").map((word) => word.split("|").map(bare));
       const frames = all.flatMap((chain) => (filters.frames === "real" ? chain[0] : chain));
-      const end = Math.min((row.window + 1) * WINDOW, filters.to ?? Infinity);
-      const share = Math.max(0, end - Math.max(row.window * WINDOW, filters.from ?? 0)) / WINDOW;
+      const end = Math.min((row.window + 1) * WINDOW, filters.to || Infinity);
+      const share = Math.max(0, end - Math.max(row.window * WINDOW, filters.from || 0)) / WINDOW;
       const counts =
         KINDS[filters.measure].includes(row.kind) &&
-        (filters.thread ?? row.thread) === row.thread &&
+        (filters.thread || row.thread) === row.thread &&
         (!filters.base || row.window > 0) &&
         (!filters.focus || all.flat().includes(filters.focus)) &&
         !row.stack.includes(OVERHEAD);
@@ -139,8 +139,10 @@ function trueCalls(processes, filters, name, recursive) {
 function byName(rows) {
   const figures = { self: {}, total: {} };
 
-  for (const [name, ...seconds] of rows)
-    ["self", "total"].forEach((key, i) => (figures[key][bare(name)] = (figures[key][bare(name)] || 0) + Number(seconds[i] ?? 0)));
+  for (const [name, self, total = 0] of rows) {
+    figures.self[bare(name)] = (figures.self[bare(name)] || 0) + Number(self);
+    figures.total[bare(name)] = (figures.total[bare(name)] || 0) + Number(total);
+  }
   return figures;
 }
 
@@ -163,19 +165,21 @@ function readOutputs(options, hasStacks, withPprof) {
   const json = (...words) => JSON.parse(output("--format=json", ...words));
   const folded = matches(output("--format=folded"), /^(?:\[stack cut\];)?(.*) (\d+)$/gm);
   const diff = JSON.parse(gprofx("diff", "--format=json", ...options, "late", "late"));
+  const flat = matches(output("-bp"), /^ *[\d.]+ +[\d.]+ +([\d.]+) .{27} (\S.*)$/gm);
   const both = ["self", "total"];
   const outputs = {
     folded: [addUp(folded.map(([path, us]) => [path.split(";").map(bare), us / 1e6])), both, 1e-3],
     diff: [byName(diff.functions.map((fn) => [fn.name, fn.new_seconds, fn.old_total_seconds])), both, 1e-6],
     callgrind: [readCallgrind(output("--format=callgrind")), ["self"], 1e-4],
-    flat: [byName(matches(output("-bp"), /^ *[\d.]+ +[\d.]+ +([\d.]+) .{27} (\S.*)$/gm).map((row) => row.reverse())), ["self"], 0.0051],
+    flat: [byName(flat.map((row) => row.reverse())), ["self"], 0.0051],
   };
 
   // Without stacks, gprof's arithmetic treats cycles in its own way.
   if (hasStacks) {
     const entries = matches(output("-bq"), /^\[\d+\] +[\d.]+ +([\d.]+) +([\d.]+) .{15} ([^<].*) \[\d+\]$/gm);
 
-    outputs.graph = [byName(entries.map(([self, below, name]) => [name, self, Number(self) + Number(below)])), both, 0.0101];
+    const rows = entries.map(([self, below, name]) => [name, self, Number(self) + Number(below)]);
+    outputs.graph = [byName(rows), both, 0.0101];
   }
   if (withPprof) {
     output("--format=pprof", "--output=profile.pb.gz");
@@ -196,7 +200,8 @@ function agree(what, actual, expected, tolerance) {
 }
 
 function checkViews({ json, output }, report, whole, byThread) {
-  const keys = { image: "self_seconds", line: "self_seconds", ...(byThread && { thread: "sampled_seconds", rank: "sampled_seconds" }) };
+  const ofThreads = { thread: "sampled_seconds", rank: "sampled_seconds" };
+  const keys = { image: "self_seconds", line: "self_seconds", ...(byThread && ofThreads) };
 
   for (const [view, key] of Object.entries(keys)) {
     const { rows, notes } = json(`--view=${view}`);
@@ -232,8 +237,9 @@ function check(seed, hasStacks) {
   const reported = byName(functions.map((fn) => [fn.name, fn.self_seconds, fn.total_seconds]));
   const truth = hasStacks ? trueTimes(processes, filters) : reported;
   const whole = sum(Object.values(truth.self));
+  const outputs = { json: [reported, ["self", "total"], 1e-6], ...read.outputs };
 
-  for (const [name, [figures, keys, tolerance]] of Object.entries({ json: [reported, ["self", "total"], 1e-6], ...read.outputs }))
+  for (const [name, [figures, keys, tolerance]] of Object.entries(outputs))
     for (const key of keys) agree(`${name}: ${key}`, figures[key], truth[key], tolerance);
   for (const fn of functions.filter(({ kind }) => kind === "function"))
     assert.deepStrictEqual(

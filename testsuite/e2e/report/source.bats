@@ -30,11 +30,11 @@ inlined_in_app() {
     [[ $(gprofx --view=tree --frames=real "$REAL/gmon.out") != *inlined\]* ]]
     report "$REAL/gmon.out"
     holds 'all(.functions[]; .kind != "inlined") and fn("planted").self_seconds > 0.5'
-    local real
-    real=$(query 'fn("planted").total_seconds')
+    local total
+    total=$(query 'fn("planted").total_seconds')
     report --frames=inlined "$REAL/gmon.out"
     holds "$(inlined_in_app spin) | .kind == \"inlined\" and .calls == null and .self_seconds > 0.5"
-    holds "$(inlined_in_app burn).total_seconds == $real and fn(\"planted\").total_seconds == $real"
+    holds "$(inlined_in_app burn).total_seconds == $total and fn(\"planted\").total_seconds == $total"
     holds '([.functions[].self_seconds] | add) as $sum | .sampled_seconds | near($sum; 1e-6)'
 }
 
