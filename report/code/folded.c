@@ -1,5 +1,5 @@
-/* A library's aliases are weak, or start with an underscore, or spell the same name. Two names at
- * one address that do none of this were two functions in the source. */
+/* A library's aliases are weak, or obsolete, or start with an underscore, or spell the same name.
+ * Two names at one address that do none of this were two functions in the source. */
 #include "report/code/folded.h"
 
 #include "report/base/array.h"
@@ -11,9 +11,10 @@
 static bool is_own_name(const struct symbol *symbol)
 {
     bool mangled = strncmp(symbol->name, "_Z", 2) == 0 || strstr(symbol->name, "_MOD_");
+    const char *version = strchr(symbol->name, '@');
 
-    return symbol->type == STT_FUNC && symbol->size && symbol->in_code && *symbol->name &&
-           !is_obscure_alias(symbol->name) &&
+    return (!version || version[1] == '@') && symbol->type == STT_FUNC && symbol->size &&
+           symbol->in_code && *symbol->name && !is_obscure_alias(symbol->name) &&
            (mangled || (*symbol->name != '_' && symbol->binding != STB_WEAK));
 }
 

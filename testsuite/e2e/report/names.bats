@@ -121,4 +121,10 @@ END
     ./app
     report -z
     holds '[fns("Box::Box()", "malloc", "printf", "strtol", "pow") | has("folded_with")] | length > 2 and (any | not)'
+    built gcc -fno-builtin -x c - -x none <<<'
+        #include <stdlib.h>
+        #include <time.h>
+        int main(void) { while (clock() < CLOCKS_PER_SEC / 3) for (int i = 0; i < 10000; i++) free(malloc(9)); }'
+    report
+    holds 'fn("free") | has("folded_with") | not'
 }
