@@ -39,13 +39,13 @@ static size_t rows_starting_with(const char *prefix, size_t length, unsigned lea
 static void add_names(struct getopt_tables *tables, size_t index)
 {
     const struct option_row *row = &option_rows[index];
+    const char *name = row->name;
 
-    for (size_t length = strlen(row->name); length > 0; length--)
-        if (!row->name[length] || (rows_starting_with(row->name, length, option_age(index)) == 1 &&
-                                   rows_starting_with(row->name, length, 0) > 1))
-            *ARRAY_PUSH(tables->names, tables->name_count, tables->name_capacity) =
-                (struct option){xstrndup(row->name, length), argument_kind(row), NULL,
-                                FIRST_LONG_CODE + (int)index};
+    for (size_t length = strlen(name); length > 0; length--)
+        if (!name[length] || (rows_starting_with(name, length, option_age(index)) == 1 &&
+                              rows_starting_with(name, length, 0) > 1))
+            *ARRAY_PUSH(tables->names, tables->name_count, tables->name_capacity) = (struct option){
+                xstrndup(name, length), argument_kind(row), NULL, FIRST_LONG_CODE + (int)index};
 }
 
 static struct getopt_tables make_tables(void)

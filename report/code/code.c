@@ -243,12 +243,14 @@ struct code *code_create(const struct profile *profile, struct image_set *images
         .policy = policy,
         .options = *options,
         .image_labels = label_images(profile),
+        .functions = XNEW(struct function),
         .arc_ends = XNEWVEC(struct arc_ends, profile->arc_count),
         .overhead = NO_INDEX,
         .ticks_per_second = find_tick_rate(profile),
         .map = XNEW(struct code_map),
     };
     *code->map = (struct code_map){.images = XCNEWVEC(struct image_map, profile->image_count),
+                                   .function_capacity = 1,
                                    .inlined = text_map_create(),
                                    .made_names = text_map_create()};
     spread_histograms(code);

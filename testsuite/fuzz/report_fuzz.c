@@ -8,10 +8,12 @@
 #include "report/html/html.h"
 #include "report/json/json.h"
 #include "report/load/base.h"
+#include "report/load/decode.h"
 #include "report/save/save.h"
 #include "report/view/view.h"
 
 #define CHOICE_BYTES 2
+#define PID_LIMIT (1 << 22)
 #define CLASSIC_FUNCTIONS 16
 
 enum choice {
@@ -53,6 +55,27 @@ static void disarm_images(struct profile *profile)
     }
 }
 
+/* Generated code is named from /tmp/perf-PID.map, so only a pid that no process has may have any.
+ */
+static bool decode(const uint8_t *bytes, size_t size, struct gmonfmt_file *file,
+                   struct diagnostics *diagnostics)
+{
+    bool generated = false, possible_pid = false;
+
+    if (!gmonfmt_read(bytes, size, file))
+        return false;
+    for (size_t i = 0; i < file->image_count; i++)
+        generated |= file->images[i].record.kind == GMONFMT_IMAGE_ANONYMOUS;
+    for (size_t i = 0; i < file->process_count; i++)
+        possible_pid |= file->processes[i].record.pid <= PID_LIMIT;
+    if (generated && possible_pid)
+        return false;
+    gmonfmt_file_free(file);
+    return decode_profile("/nonexistent/fuzz",
+                          &(struct input_bytes){(unsigned char *)bytes, size, false}, file,
+                          diagnostics);
+}
+
 /* A classic file has no names, so its low addresses get some. */
 static void name_classic(struct profile *profile)
 {
@@ -75,10 +98,11 @@ static struct profile *load(const uint8_t *bytes, size_t size, unsigned choices,
     struct profile *records = XCNEW(struct profile);
     struct gmonfmt_file file = {0};
     bool loaded =
-        classic ? classic_read(&(struct classic_input){"file", bytes, size, CLASSIC_AUTO, 8, false},
-                               records, diagnostics) &&
-                      merge_classic(merger, records, &executable)
-                : gmonfmt_read(bytes, size, &file) && merge_file(merger, "late", &file, false);
+        classic
+            ? classic_read(&(struct classic_input){"file", bytes, size, CLASSIC_AUTO, 8, false},
+                           records, diagnostics) &&
+                  merge_classic(merger, records, &executable)
+            : decode(bytes, size, &file, diagnostics) && merge_file(merger, "late", &file, false);
     struct base_start base = merger_begin_base(merger);
 
     /* The earlier reading has the first half of the samples and of the arcs. */
@@ -112,8 +136,8 @@ static void write_all(FILE *out, const struct model *model, unsigned choices,
         .by_line = choices & BY_LINE,
         .compat = choices & COMPAT,
     };
-    static const char *const views[] = {"tree", "callers", "image", "thread",
-                                        "rank", "line",    "source"};
+    static const char *const views[] = {"tree", "callers", "image",  "thread",
+                                        "rank", "line",    "source", "mpi"};
     bool regressed;
 
     listing_write(out, model, &listing, diagnostics);

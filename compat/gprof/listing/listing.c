@@ -83,9 +83,10 @@ static bool may_be_printed(const struct listing *listing, uint32_t function)
 
 static void spell_names(struct listing *listing)
 {
-    size_t count = listing->graph->function_count, capacity = 0;
+    size_t count = listing->graph->function_count, capacity = 1;
     size_t *start = listing->name_start = XCNEWVEC(size_t, count + 1);
 
+    listing->names = xmalloc(capacity);
     for (uint32_t i = 0; i < count; i++) {
         bool needed = may_be_printed(listing, i);
         const char *label = needed ? function_label(listing->code, i) : "";
