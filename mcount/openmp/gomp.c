@@ -48,10 +48,9 @@ static void follow_binding(const struct gomp_relay *relay, uintptr_t library);
 static void prologue(void *argument)
 {
     const struct call *call = argument;
-    bool as_worker = call->opener != cpu_thread_pointer();
 
-    team_join(call->team, as_worker, __builtin_return_address(0));
-    if (!as_worker && call->relay->lazy_slot)
+    team_join(call->team, call->opener != cpu_thread_pointer(), __builtin_return_address(0));
+    if (call->relay->lazy_slot)
         follow_binding(call->relay, (uintptr_t)__builtin_return_address(0));
     call->code(call->data);
 }
@@ -139,8 +138,9 @@ static void redirect_slot(const struct loaded_elf *elf, uintptr_t *slot, bool wi
         complain(patch.error);
 }
 
-/* The loader has now put the function in the relay's place. Anything there that is not libgomp's
- * may be another tool's, and lead back to the relay. */
+/* The loader has now put the function in the relay's place, and any thread of the team may be the
+ * first to open another region. Anything there that is not libgomp's may be another tool's, and
+ * lead back to the relay. */
 static void follow_binding(const struct gomp_relay *relay, uintptr_t library)
 {
     struct arc_group *unused;
