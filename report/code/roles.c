@@ -134,6 +134,11 @@ char *mpi_call_name(const char *symbol)
     static const char *const endings[] = {"_f08ts", "_f08", "_f"};
     bool inner = symbol[0] == 'o';
     const char *rest = symbol + (inner || tolower((unsigned char)symbol[0]) == 'p');
+
+    /* Open MPI's MPI_Finalize ends with a jump to this. */
+    if (strcmp(symbol, "ompi_mpi_finalize") == 0)
+        return xstrdup("MPI_Finalize");
+
     size_t length = strcspn(rest, "@."), ending = 0;
 
     if (strncasecmp(rest, "mpir_", strlen("mpir_")) == 0 && rest > symbol && strstr(rest, "_f08")) {

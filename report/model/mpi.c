@@ -152,7 +152,7 @@ static void add_samples(const struct mpi_job *job, struct site_list *list)
 
         uint32_t site = site_of_node(job, list, profile->samples[i].node);
         uint32_t number = pair_map_add(&numbers, site, row.member);
-        if (number == count)
+        if (number >= count)
             *ARRAY_PUSH(parts, count, capacity) = (struct part){site, row.member, row.cost};
         else
             cost_add(&parts[number].cost, row.cost);

@@ -29,12 +29,12 @@ struct straggler {
     double lag_seconds; /* how much longer the others were in MPI, on average */
     uint32_t site;      /* where most of that was */
 
-    /* The cause, if `seconds` is not 0: how much longer than the others it spent in the last
-     * function of `path`, and how much of that it waited. The path begins with the outermost. It is
-     * empty if the time was off the CPU, and waits were not recorded. */
-    double seconds, waiting_seconds;
+    /* Unless `seconds` is 0: how much longer than the others it spent in `path[cause]`, and how
+     * much of that it was blocked, or lacked a CPU. The path begins with the outermost function. It
+     * is empty if the time was off the CPU, and waits were not recorded. */
+    double seconds, waiting_seconds, queued_seconds;
     uint32_t *path;
-    size_t depth;
+    size_t depth, cause;
 };
 
 struct mpi_summary {

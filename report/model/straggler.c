@@ -9,14 +9,22 @@
 /* A lag is worth telling if it is this share of the others' time, and beyond the noise of sampling.
  */
 #define LEAST_LAG_SHARE 0.1
+#define LEAST_LAG_SHARE_OF_LIFE 0.01 /* where only their time on the CPU has stacks */
 #define STANDARD_ERRORS 3
 
 /* A stack is the cause if it accounts for this share of the lag. */
 #define LEAST_CAUSE_SHARE 0.5
 
-/* How much more than the others' mean the straggler spent. */
+/* A function is the straggler's own if the others have less than this share of its time there. */
+#define OWN_SHARE 0.1
+
+/* How many functions of the path are told on either side of the cause. */
+#define PATH_REACH 2
+
 struct excess {
-    double seconds, waiting_seconds;
+    /* How much more than the others' mean the straggler spent, outside MPI. */
+    double seconds, waiting_seconds, queued_seconds;
+    double others_seconds; /* their mean, in MPI too */
 };
 
 static double excess_in(const struct mpi_summary *summary, uint32_t member, enum activity activity)
@@ -31,11 +39,13 @@ static bool lag_matters(const struct mpi_summary *summary, double lag)
 {
     struct cost mean = summary->activities[ACTIVITY_MPI].mean;
     double hits_each = (double)mean.hits / (double)summary->team.size;
+    double off_cpu = summary->has_waits ? 0 : summary->activities[ACTIVITY_WAITING].mean.seconds;
     double life = 0;
 
     for (size_t i = 0; i < ACTIVITIES; i++)
         life += summary->activities[i].mean.seconds;
-    return mean.hits >= FEW_SAMPLES && lag >= LEAST_LAG_SHARE * life &&
+    return mean.hits >= FEW_SAMPLES && lag >= LEAST_LAG_SHARE * (life - off_cpu) &&
+           lag >= LEAST_LAG_SHARE_OF_LIFE * life &&
            lag * sqrt(hits_each) >= STANDARD_ERRORS * mean.seconds;
 }
 
@@ -54,17 +64,26 @@ static struct excess *weigh(const struct mpi_job *job, struct straggler *straggl
             continue;
 
         double seconds = row.cost.seconds * (row.member == straggler->member ? 1 : other);
+        frames[row.frame].others_seconds -= fmin(seconds, 0);
         if (row.activity == ACTIVITY_MPI) {
             sites[job->nodes[profile->samples[i].node].site] -= seconds;
         } else {
             frames[row.frame].seconds += seconds;
-            frames[row.frame].waiting_seconds += row.activity == ACTIVITY_WAITING ? seconds : 0;
+            if (profile->samples[i].measure == GMONFMT_WAIT_CPU)
+                frames[row.frame].queued_seconds += seconds;
+            else if (row.activity == ACTIVITY_WAITING)
+                frames[row.frame].waiting_seconds += seconds;
         }
     }
     for (size_t i = tree->count; i-- > 0;) {
-        if (tree->frames[i].parent != NO_INDEX) {
-            frames[tree->frames[i].parent].seconds += frames[i].seconds;
-            frames[tree->frames[i].parent].waiting_seconds += frames[i].waiting_seconds;
+        struct excess *outer =
+            tree->frames[i].parent == NO_INDEX ? NULL : &frames[tree->frames[i].parent];
+
+        if (outer) {
+            outer->seconds += frames[i].seconds;
+            outer->waiting_seconds += frames[i].waiting_seconds;
+            outer->queued_seconds += frames[i].queued_seconds;
+            outer->others_seconds += frames[i].others_seconds;
         }
     }
     for (uint32_t i = 0; i < job->summary->site_count; i++)
@@ -98,7 +117,8 @@ static uint32_t *find_heirs(const struct stack_tree *tree, const struct excess *
     return heirs;
 }
 
-/* With several threads to a rank, the excess may be several times the lag. */
+/* The outermost function on the way that is the straggler's own, or else the innermost real one.
+ * With several threads to a rank, the excess may be several times the lag. */
 static void find_cause(const struct model *model, const struct excess *frames,
                        struct straggler *straggler)
 {
@@ -107,13 +127,23 @@ static void find_cause(const struct model *model, const struct excess *frames,
     double least = LEAST_CAUSE_SHARE *
                    fmax(straggler->lag_seconds, frame == NO_INDEX ? 0 : frames[frame].seconds);
     size_t capacity = 0;
+    bool own = false;
 
     for (; frame != NO_INDEX && frames[frame].seconds >= least; frame = heirs[frame]) {
-        if (is_programs(model->code, tree->frames[frame].function)) {
-            *ARRAY_PUSH(straggler->path, straggler->depth, capacity) = tree->frames[frame].function;
-            straggler->seconds = frames[frame].seconds;
-            straggler->waiting_seconds =
-                fmin(straggler->seconds, fmax(0, frames[frame].waiting_seconds));
+        const struct excess *excess = &frames[frame];
+        uint32_t function = tree->frames[frame].function;
+
+        if (!is_programs(model->code, function))
+            continue;
+        *ARRAY_PUSH(straggler->path, straggler->depth, capacity) = function;
+        if (own)
+            continue;
+        own = excess->others_seconds < OWN_SHARE * excess->seconds;
+        if (own || model->code->functions[function].kind != FUNCTION_INLINED) {
+            straggler->cause = straggler->depth - 1;
+            straggler->seconds = excess->seconds;
+            straggler->waiting_seconds = fmin(excess->seconds, fmax(0, excess->waiting_seconds));
+            straggler->queued_seconds = fmin(excess->seconds, fmax(0, excess->queued_seconds));
         }
     }
     free(heirs);
@@ -155,14 +185,20 @@ static char *describe_cause(const struct straggler *straggler, char *const *labe
                          "job with GMONX_WAITS=1, or under gprofx record --waits.",
                          straggler->seconds);
 
-    char *path = xstrdup(labels[straggler->path[0]]);
-    for (size_t i = 1; i < straggler->depth; i++)
+    size_t first = straggler->cause - MIN(straggler->cause, PATH_REACH);
+    size_t end = MIN(straggler->depth, straggler->cause + PATH_REACH + 1);
+    char *path = concat(first ? "... > " : "", labels[straggler->path[first]], NULL);
+    for (size_t i = first + 1; i < end; i++)
         path = reconcat(path, path, " > ", labels[straggler->path[i]], NULL);
 
-    char *text = xasprintf(
-        "It spent %.3f s more than they did in %s, mostly %s: %s.", straggler->seconds,
-        labels[straggler->path[straggler->depth - 1]],
-        2 * straggler->waiting_seconds > straggler->seconds ? "waiting" : "computing", path);
+    double computing = straggler->seconds - straggler->waiting_seconds - straggler->queued_seconds;
+    const char *how =
+        computing >= fmax(straggler->waiting_seconds, straggler->queued_seconds) ? "computing"
+        : straggler->waiting_seconds >= straggler->queued_seconds                ? "waiting"
+                                                                  : "waiting for a CPU";
+    char *text =
+        xasprintf("It spent %.3f s more than they did in %s, mostly %s (%s).", straggler->seconds,
+                  labels[straggler->path[straggler->cause]], how, path);
     free(path);
     return text;
 }

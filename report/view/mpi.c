@@ -125,7 +125,7 @@ static void write_straggler(struct json *json, const struct mpi_summary *summary
     json_seconds(json, "lag_seconds", straggler->lag_seconds);
     json_count(json, "site", straggler->site);
     json_text(json, "function",
-              straggler->depth ? labels[straggler->path[straggler->depth - 1]] : NULL);
+              straggler->depth ? labels[straggler->path[straggler->cause]] : NULL);
     json_seconds(json, "seconds", straggler->seconds);
     json_seconds(json, "waiting_seconds", straggler->waiting_seconds);
     json_text(json, "text", finding);
