@@ -144,7 +144,7 @@ If none is chosen, the flat profile and the call graph are printed.
 	profile that carries its own names; or gmon, for a file that gprof reads.
 
 *--view*=_name_
-	In place of gprof's reports: tree, callers, image, thread, process, rank, line
+	In place of gprof's reports: tree, callers, image, thread, process, rank, mpi, line
 	or source. With *--format*=json, its tables are written as JSON.
 
 *--frames*=inlined|real

@@ -12,7 +12,8 @@ real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev libboost-context-dev)
 browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
 check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
     bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace valgrind golang-go graphviz
-    openmpi-bin mpich libopenmpi-dev pkg-config cmake meson ninja-build python3-dev python3-setuptools
+    openmpi-bin mpich libopenmpi-dev libmpich-dev lammps
+    pkg-config cmake meson ninja-build python3-dev python3-setuptools
     bash-completion 'binutils-gold|binutils' mold autoconf automake libtool libtool-bin
     debuginfod 'libdebuginfod1t64|libdebuginfod1' curl dwz xz-utils default-jdk-headless postgresql
     libc6-dbg libc6-dev-i386

@@ -17,6 +17,7 @@ fedora_name() {
     libjemalloc-dev) echo jemalloc-devel ;;
     nlohmann-json3-dev) echo json-devel ;;
     libopenmpi-dev | openmpi-bin) echo openmpi-devel ;;
+    libmpich-dev) echo mpich-devel ;;
     libgoogle-perftools-dev | google-perftools) echo gperftools ;;
     libc6-dev-arm64-cross) echo gcc-aarch64-linux-gnu ;;
     libboost-context-dev) echo boost-devel ;;

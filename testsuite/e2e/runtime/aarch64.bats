@@ -82,3 +82,15 @@ setup_file() {
     holds 'fn("coroutine_body").total_seconds | near(0.2; 0.2)'
     holds '[.stacks[] | select(.truncated).total_seconds] | add // 0 | . < 0.02'
 }
+
+@test "OpenMP's workers are under their region, with lazy binding and in a static link" {
+    program shared "$PROGRAMS/parallel/regions.c" -fopenmp -mbranch-protection=standard
+    static_program static "$PROGRAMS/parallel/regions.c" -fopenmp 2>/dev/null
+    for app in ./shared ./static; do
+        OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive runs "$app" callers
+        report --focus=work "$app" gmon.out
+        # shellcheck disable=SC2016 # jq's variable
+        holds 'fn("work").total_seconds as $all | fn("heavy").total_seconds > 0.4 * $all
+            and (fn("heavy").total_seconds + fn("light").total_seconds | near($all; 0.02))'
+    done
+}
