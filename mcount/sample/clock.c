@@ -32,6 +32,9 @@
 /* A thread's switches are judged over this much of its CPU time, or twice that without an event. */
 #define TICKS_JUDGED 4
 
+/* Chance alone does not leave the ticks this far behind three quarters of a thread's time. */
+#define TICKS_MISSED 8
+
 uint64_t clock_random(uint64_t low, uint64_t high)
 {
     uint64_t seed[] = {state.clocks.draws++, sys_clock_ns(CLOCK_MONOTONIC)};
@@ -156,9 +159,13 @@ static bool switches_too_often(const struct stretch *recent, unsigned margin)
 
 /* On a busy machine, a thread that has slept often gets the CPU just after a tick and is gone by
  * the next. It needs the perf clock, whatever that costs. */
-static bool is_seen_by_ticks(const struct stretch *recent, uint64_t seen_ns)
+static bool is_seen_by_ticks(struct sample_clock *clock)
 {
-    return seen_ns >= recent->cpu_ns * 5 / 8;
+    uint64_t owed = clock->missed_ns + clock->recent.cpu_ns * 3 / 4;
+
+    clock->missed_ns = smaller(owed - smaller(clock->seen_ns, owed), 3 * TICKS_MISSED * tick_ns());
+    return clock->missed_ns < TICKS_MISSED * tick_ns() &&
+           (!clock->event.page || clock->seen_ns >= clock->recent.cpu_ns / 2);
 }
 
 /* Returns whether the event was started or stopped. */
@@ -174,7 +181,7 @@ static bool judge_cost(struct sample_clock *clock, const struct beat *beat, uint
     clock->seen_ns += beat->ticks.user_ns + beat->ticks.kernel_ns;
     if (recent->cpu_ns < (had_event ? TICKS_JUDGED : 2 * TICKS_JUDGED) * tick_ns())
         return false;
-    if (switches_too_often(recent, had_event ? 1 : 2) && is_seen_by_ticks(recent, clock->seen_ns)) {
+    if (is_seen_by_ticks(clock) && switches_too_often(recent, had_event ? 1 : 2)) {
         event_stop(&clock->event);
         clock->refusal = state.kept.refusal.reason ? state.kept.refusal
                                                    : (struct refusal){GMONFMT_REFUSAL_COST, 0};

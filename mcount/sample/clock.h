@@ -35,6 +35,7 @@ struct sample_clock {
     uint64_t samples;
     struct stretch recent; /* since its cost was last judged */
     uint64_t seen_ns;      /* the ticks that found it running meanwhile */
+    uint64_t missed_ns;    /* how far they have fallen behind */
 };
 
 /* The CPU time between two samples that the settings ask for. */

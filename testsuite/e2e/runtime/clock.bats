@@ -105,11 +105,11 @@ noted() {
 
 @test "threads that only wake each other give up the perf clock, unless a rate asks for it" {
     needs_perf_events
-    runs "$RHYTHM" ping_pong
+    runs "$RHYTHM" ping_pong 40000
     equal "$(<stdout)" 0
     report gmon.out
     noted "switched or started too often"
-    GMONX_HZ=1000 runs "$RHYTHM" ping_pong
+    GMONX_HZ=1000 runs "$RHYTHM" ping_pong 40000
     equal "$(<stdout)" 1
 }
 

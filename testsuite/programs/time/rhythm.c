@@ -126,11 +126,12 @@ SCENARIO(unseen_then_steady)
 }
 
 static int pipes[2][2];
+static long exchanges;
 
 static COUNTED void *answer(void *side)
 {
     char byte = 0;
-    REPEAT (20000) {
+    REPEAT (exchanges) {
         CHECK(side || write(pipes[1][1], &byte, 1) == 1);
         CHECK(read(pipes[!!side][0], &byte, 1) == 1);
         CHECK(!side || write(pipes[0][1], &byte, 1) == 1);
@@ -138,11 +139,12 @@ static COUNTED void *answer(void *side)
     return NULL;
 }
 
-/* Two threads that only wake each other. Prints how many perf events it has afterwards. */
+/* EXCHANGES: two threads that only wake each other. Prints how many perf events it has afterwards. */
 SCENARIO(ping_pong)
 {
     char line[256];
     int events = 0;
+    exchanges = atol(arguments[0]);
     share_one_core();
     CHECK(pipe(pipes[0]) == 0 && pipe(pipes[1]) == 0);
     pthread_t partner = start_thread(answer, pipes);
