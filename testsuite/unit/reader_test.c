@@ -11,8 +11,10 @@
 
 #include <cmocka.h>
 
-#define SEALED_PROFILE "testsuite/data/version2/sealed"
-#define OPEN_PROFILE "testsuite/data/version2/open"
+static const char *const sealed_profiles[] = {"testsuite/data/version2/sealed",
+                                              "testsuite/data/version3/sealed"};
+static const char *const open_profiles[] = {"testsuite/data/version2/open",
+                                            "testsuite/data/version3/open"};
 
 struct draft {
     unsigned char bytes[1024];
@@ -119,7 +121,7 @@ static void assert_whole(const char *path, enum gmonfmt_ending ending)
     assert_int_equal(file.arcs[0].record.callee_address, 0x2008);
     assert_int_equal(file.node_count, 2);
     assert_int_equal(file.nodes[1].parent, 1);
-    assert_int_equal(file.sample_count, 2);
+    assert_int_equal(file.sample_count, file.header.version == 2 ? 2 : 3);
     assert_int_equal(file.samples[1].ns, 1000000000);
     assert_int_equal(file.samples[1].hits, 250);
     assert_int_equal(file.symbol_count, 2);
@@ -133,13 +135,57 @@ static void assert_whole(const char *path, enum gmonfmt_ending ending)
 static void checked_in_profiles_open_whole(void **state)
 {
     (void)state;
-    assert_whole(SEALED_PROFILE, GMONFMT_ENDING_NORMAL);
-    assert_whole(OPEN_PROFILE, GMONFMT_ENDING_NONE);
+    for (size_t i = 0; i < ARRAY_SIZE(sealed_profiles); i++) {
+        assert_whole(sealed_profiles[i], GMONFMT_ENDING_NORMAL);
+        assert_whole(open_profiles[i], GMONFMT_ENDING_NONE);
+    }
+}
+
+static void what_version_3_adds_is_read_and_is_zero_in_version_2(void **state)
+{
+    (void)state;
+    for (uint64_t added = 0; added <= 1; added++) {
+        struct input_bytes contents = checked_in(sealed_profiles[added]);
+        struct gmonfmt_file file;
+
+        assert_true(gmonfmt_read(contents.bytes, contents.size, &file));
+        assert_int_equal(file.processes[0].record.facts.elapsed_ns, added * 3000000000);
+        assert_int_equal(file.processes[0].record.facts.major_faults, added * 2);
+        assert_int_equal(file.threads[0].lifetime_ns, added * 3000000000);
+        assert_int_equal(file.arcs[0].process, 1);
+        assert_int_equal(gmonfmt_window_begin_ns(&file.samples[1]), added << 30);
+        assert_int_equal(file.samples[file.sample_count - 1].measure, added * GMONFMT_WAIT_SLEEP);
+        gmonfmt_file_free(&file);
+        free(contents.bytes);
+    }
+}
+
+static void longer_entries_are_read_and_unknown_measures_and_flags_are_refused(void **state)
+{
+    struct input_bytes contents = checked_in(open_profiles[1]);
+    struct draft draft = {.size = contents.size};
+    struct gmonfmt_file file;
+
+    (void)state;
+    memcpy(draft.bytes, contents.bytes, contents.size);
+    free(contents.bytes);
+    RECORD(&draft, GMONFMT_SAMPLES, "448844422888444228", 40, 0, 5, 1, 1, 1, 0, 0, 0, -1, 7, 1, 1,
+           2, 0, 0, GMONFMT_KERNEL, -1);
+    assert_true(gmonfmt_read(draft.bytes, draft.size, &file));
+    assert_int_equal(file.sample_count, 5);
+    assert_int_equal(file.samples[4].ns, 7);
+    gmonfmt_file_free(&file);
+
+    set(&draft, draft.size - 10, 2, 99);
+    assert_rejected(&draft, "offset 888: sample has unknown measure 99");
+    set(&draft, 24, 8, 4);
+    assert_rejected(&draft, "offset 0: unknown flags 0x4: corrupted, or for a newer gprofx");
 }
 
 static void every_cut_is_rejected(void **state)
 {
-    const char *paths[] = {SEALED_PROFILE, OPEN_PROFILE};
+    const char *paths[] = {sealed_profiles[0], open_profiles[0], sealed_profiles[1],
+                           open_profiles[1]};
 
     (void)state;
     for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
@@ -153,15 +199,17 @@ static void every_cut_is_rejected(void **state)
 
 static void every_flipped_bit_of_a_sealed_file_is_rejected(void **state)
 {
-    struct input_bytes contents = checked_in(SEALED_PROFILE);
-
     (void)state;
-    for (size_t bit = 0; bit < 8 * contents.size; bit++) {
-        contents.bytes[bit / 8] ^= 1 << bit % 8;
-        assert_false(is_readable(contents.bytes, contents.size));
-        contents.bytes[bit / 8] ^= 1 << bit % 8;
+    for (size_t i = 0; i < ARRAY_SIZE(sealed_profiles); i++) {
+        struct input_bytes contents = checked_in(sealed_profiles[i]);
+
+        for (size_t bit = 0; bit < 8 * contents.size; bit++) {
+            contents.bytes[bit / 8] ^= 1 << bit % 8;
+            assert_false(is_readable(contents.bytes, contents.size));
+            contents.bytes[bit / 8] ^= 1 << bit % 8;
+        }
+        free(contents.bytes);
     }
-    free(contents.bytes);
 }
 
 static void either_byte_order_reads_the_same_and_unknown_tags_are_skipped(void **state)
@@ -240,6 +288,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(checked_in_profiles_open_whole),
+        cmocka_unit_test(what_version_3_adds_is_read_and_is_zero_in_version_2),
+        cmocka_unit_test(longer_entries_are_read_and_unknown_measures_and_flags_are_refused),
         cmocka_unit_test(every_cut_is_rejected),
         cmocka_unit_test(every_flipped_bit_of_a_sealed_file_is_rejected),
         cmocka_unit_test(either_byte_order_reads_the_same_and_unknown_tags_are_skipped),
