@@ -79,8 +79,8 @@ setup() {
 }
 
 @test "a run that was cut short says so, in the summary or else in a warning" {
-    gcc -pg -include unistd.h -o app -x c - "${GMONX[@]}" <<<'int main(void) { _exit(0); }'
-    ./app
+    gcc -pg -include signal.h -o app -x c - "${GMONX[@]}" <<<'int main(void) { raise(SIGKILL); }'
+    run -137 ./app
     contains "$(gprofx -b 2>err)" "Note: the run was cut short"
     equal "$(<err)" ""
     report
