@@ -250,7 +250,7 @@ const struct option_row option_rows[] = {
     {HEADING(own_heading)},
     {0, "format", "NAME", "text, json, html, folded, callgrind,\npprof, dot, profile, gmon",
      set_text, AT(format)},
-    {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, line, source", set_text, AT(view)},
+    {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, mpi, line, source", set_text, AT(view)},
     {0, "frames", "KIND", "inlined or real: whether inlined\nfunctions are frames",
      set_frames, AT(frames), RECENT},
     {0, "short-names", NULL, "shorten C++ names", set_flag, AT(code.names.shortened)},

@@ -37,7 +37,9 @@ static uint32_t extend(struct collector *collector, uint32_t frame, uint32_t sta
         &model->aggregation->sampled.frames[model->aggregation->charges[stack].frame];
     struct stack_tree *tree = &collector->lines.stacks;
     struct location at = stack_location(model, stack);
-    const struct place *place = at.image == NO_INDEX ? NULL : code_place_at(model->code, at);
+    bool made_up = model->code->functions[own->function].kind == FUNCTION_OPENMP;
+    const struct place *place =
+        made_up || at.image == NO_INDEX ? NULL : code_place_at(model->code, at);
 
     if (!place)
         return stack_tree_add(tree, frame,

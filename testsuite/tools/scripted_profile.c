@@ -226,6 +226,8 @@ static void read_fact(struct script *script, const char *name, uint64_t value)
         script->threads[script->thread_count - 1].lifetime_ns = value * NS_PER_MS;
     else if (strcmp(name, "faults") == 0)
         process->facts.minor_faults = value;
+    else if (strcmp(name, "pid") == 0)
+        process->birth = process->pid = value;
     else if (strcmp(name, "run") == 0)
         process->run = value;
     else if (strcmp(name, "ending") == 0)

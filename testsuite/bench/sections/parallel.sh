@@ -8,7 +8,7 @@ regions=$(sized 2000000)
 mkdir job
 for rank in $(seq 0 $((ranks - 1))); do
     awk -v rank="$rank" 'BEGIN {
-        print "process " rank "\nthread main"
+        print "process " rank "\nfact pid " 1000 + rank "\nthread main"
         for (window = 0; window < 20; window++) {
             print "window " window
             for (site = 0; site < 50; site++) {

@@ -148,6 +148,12 @@ spins() {
     done
 }
 
+@test "the spinning is in pprof's stacks, which go by line" {
+    spins "$FIXTURES/gomp" spinning 1 1
+    gprofx --format=pprof --output=profile.pb.gz gmon.out
+    contains "$(go tool pprof -top -cum profile.pb.gz)" "$SPIN"
+}
+
 @test "a stripped libgomp's spinning is its own time, and a saved profile keeps it" {
     strip -o libgomp.so.1 "$(gcc -print-file-name=libgomp.so.1)"
     objcopy --remove-section=.gnu_debuglink --remove-section=.note.gnu.build-id libgomp.so.1
