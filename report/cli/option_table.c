@@ -253,6 +253,8 @@ const struct option_row option_rows[] = {
     {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, mpi, line, source", set_text, AT(view)},
     {0, "frames", "KIND", "inlined or real: whether inlined\nfunctions are frames",
      set_frames, AT(frames), RECENT},
+    {0, "omit-source", NULL, "keep source text out of the HTML page",
+     set_flag, AT(omit_source), RECENT},
     {0, "short-names", NULL, "shorten C++ names", set_flag, AT(code.names.shortened)},
     {0, "output", "FILE", "write here, not to standard output", set_text, AT(output)},
     {0, "image", "NAME", "the image that --format=gmon writes", set_text, AT(image)},

@@ -19,7 +19,7 @@ struct options {
     struct diff_options diff;
     struct spec_lists graph_or_arcs; /* of -q and -Q: which it is depends on the policy */
     const char *format, *view, *frames, *output, *image, *classic_format;
-    bool compat, help, version;
+    bool omit_source, compat, help, version;
 };
 
 /* `words[0]` is the program or the subcommand. The caller frees the options, also after a failure.

@@ -13,6 +13,7 @@ enum writer {
     WRITER_OF_MODEL,
     WRITER_LISTING,
     WRITER_VIEW,
+    WRITER_PAGE,
     WRITER_PROFILE,
     WRITER_GMON,
 };
@@ -29,7 +30,7 @@ struct format {
 static const struct format formats[] = {
     {"text", .writer = WRITER_LISTING},
     {"json", .write = json_write},
-    {"html", .write = html_write, .needs = {.inlined = true}},
+    {"html", .needs = {DETAIL_ALL, .inlined = true, .lines = true}, WRITER_PAGE},
     {"folded", .write = export_folded},
     {"callgrind", .write = export_callgrind, .needs = {.lines = true}},
     {"pprof", .write = export_pprof, .needs = {.inlined = true, .lines = true}, .binary = true},
@@ -108,6 +109,8 @@ static bool check_options(struct options *options, const struct format *format,
                     "--image goes with --format=gmon; to see one image, use -p@%s or "
                     "--focus=@%s",
                     options->image, options->image);
+    if (options->omit_source && format->writer != WRITER_PAGE)
+        return fail(diagnostics, "--omit-source goes with --format=html");
     if (format->writer != WRITER_LISTING)
         options_drop_listing(options, diagnostics);
     if (reports & REPORT_SUM && selection_splits_processes(&options->selection))
@@ -127,6 +130,9 @@ static bool write_to(FILE *out, const struct format *format, const struct analys
         return gprof->write_listing(out, analysis->model, &options->listing, diagnostics);
     case WRITER_VIEW:
         return view_write(out, format->view, format->write == json_write, analysis->model,
+                          diagnostics);
+    case WRITER_PAGE:
+        return html_write(out, analysis->model, &options->selection, options->omit_source,
                           diagnostics);
     case WRITER_PROFILE:
         return profile_save(out, analysis->profile, analysis->images, diagnostics);

@@ -1,70 +1,103 @@
 // The panel for the chosen function: its figures, its callers and its callees.
-/* global arcsOf, byId, element, formatCost, formatCount, formatShare, plural, shareCell, swatch */
-/* exported showDetails */
+/* global arcsOf, button, byId, callsOf, changeCell, element, formatCallsChange, formatCost, formatCostAndShare,
+   formatCount, functionName, meanCalls, onSingleClick, pathMargin, refill, shareCell, swatch, tableOf */
+/* exported showDetails, filterButtons */
 
-const ARCS_AT_A_TIME = 100;
+const ARCS_AT_A_TIME = 50;
 
-/** @type {(profile: Profile, arc: Arc, other: Fn, onSelect: (fn: Fn) => void) => HTMLElement} */
-function arcRow(profile, arc, other, onSelect) {
-  const button = element("button", "", swatch(other.image), other.brief);
-  const row = element(
-    "tr", "choice",
-    element("td", "name", button),
-    element("td", "count", formatCount(arc.calls)),
-    arc.untimed ? element("td", "muted", "recursion") : shareCell(profile, arc.cost)
-  );
+/** @type {(state: State, arc: Arc, callee: Fn, actions: Actions) => HTMLElement} */
+function arcRow(state, { other, calls, costs, untimed }, callee, actions) {
+  const name = element("td", "name", element("button", "", ...functionName(state, other)));
+  const count = calls.length > 1 ? formatCallsChange(calls[1] - calls[0]) : formatCount(calls[0] || null);
+  const time = costs.length > 1
+    ? changeCell(costs[0], costs[1], pathMargin(state, callee, costs))
+    : shareCell(state, costs[0]);
+  const cells = [name, element("td", "count", count), untimed ? element("td", "share muted", "recursion") : time];
 
-  button.title = `${other.name} in ${other.image.label}`;
-  row.addEventListener("click", () => onSelect(other));
-  return row;
+  return onSingleClick(element("tr", "choice", ...cells), () => actions.choose(other));
 }
 
-/** @type {(title: string, arcs: Arc[], makeRow: (arc: Arc) => HTMLElement) => HTMLElement} */
-function arcTable(title, arcs, makeRow) {
-  const waiting = [...arcs].sort((a, b) => b.cost.seconds - a.cost.seconds || Number(b.calls) - Number(a.calls));
-  const body = element("tbody", "");
+/** @type {(state: State, fn: Fn, incoming: boolean, actions: Actions) => HTMLElement} */
+function arcTable(state, fn, incoming, actions) {
+  const title = incoming ? "Callers" : "Callees";
+  const prefix = state.figures.before ? "Δ " : "";
+  /** @param {Arc} arc */
+  const size = ({ costs, untimed }) => (untimed ? 0 : Math.abs(costs[0].seconds - (prefix ? costs[1].seconds : 0)));
+  const waiting = arcsOf(state.profile, state.figures, fn, incoming)
+    .sort((a, b) => size(b) - size(a) || Number(b.calls[0] - a.calls[0]));
+  const table = /** @type {HTMLTableElement} */ (tableOf(`arcs ${title.toLowerCase()}${prefix && " changes"}`, [
+    ["name", `${title} (${formatCount(waiting.length)})`], ["count", `${prefix}Calls`], ["share", `${prefix}Time`],
+  ], []));
   const more = element("button", "muted");
   const foot = element("tfoot", "", element("tr", "", element("td", "name", more)));
-  const head = element(
-    "tr", "",
-    element("th", "name", `${title} (${formatCount(arcs.length)})`),
-    element("th", "count", "Calls"),
-    element("th", "share", "Time")
-  );
   const showMore = () => {
-    body.append(...waiting.splice(0, ARCS_AT_A_TIME).map(makeRow));
+    const arcs = waiting.splice(0, ARCS_AT_A_TIME);
+
+    table.tBodies[0].append(...arcs.map((arc) => arcRow(state, arc, incoming ? fn : arc.other, actions)));
     more.textContent = `Show more (${formatCount(waiting.length)} left)`;
     foot.hidden = waiting.length === 0;
   };
 
   more.addEventListener("click", showMore);
   showMore();
-  return element("table", title.toLowerCase(), element("thead", "", head), body, foot);
+  table.append(foot);
+  return table;
 }
 
-/** @type {(profile: Profile, fn: Fn, onSelect: (fn: Fn) => void) => void} */
-function showDetails(profile, fn, onSelect) {
-  /** @param {Cost} cost */
-  const figure = (cost) => `${formatCost(profile, cost)} (${formatShare(profile, cost.seconds)})`;
-  const recursive = fn.recursiveCalls === null ? "" : ` + ${formatCount(fn.recursiveCalls)} recursive`;
-  const calls = fn.calls === null ? "calls not counted" : plural(fn.calls, "call") + recursive;
-  const arcs = arcsOf(profile, fn);
-  const callers = arcs.filter((arc) => arc.callee === fn);
-  const callees = arcs.filter((arc) => arc.caller === fn);
-  const panel = byId("details");
-  const hadFocus = panel.contains(document.activeElement);
-  const heading = element("h2", "", fn.brief);
+/** @type {(state: State, fn: Fn) => HTMLElement} */
+function figureList(state, fn) {
+  const { sides, before } = state.figures;
+  /** @type {(label: string, spell: (side: Side) => string) => HTMLElement} */
+  const figure = (label, spell) =>
+    element("div", "", element("dt", "", label), element("dd", "", sides.map(spell).join(" → ")));
+  const spellCost = before ? formatCost : formatCostAndShare;
 
-  panel.replaceChildren(
-    heading,
-    element("p", "muted", swatch(fn.image), [fn.image.label, fn.source].filter(Boolean).join(" · ")),
-    element("p", "", `${calls} · self ${figure(fn.self)} · total ${figure(fn.total)}`),
-    arcTable("Callers", callers, (arc) => arcRow(profile, arc, arc.caller, onSelect)),
-    arcTable("Callees", callees, (arc) => arcRow(profile, arc, arc.callee, onSelect))
+  return element(
+    "dl", "",
+    figure("Self", ({ times }) => spellCost(state, times.self.at(fn.index))),
+    figure("Total", ({ times }) => spellCost(state, times.total.at(fn.index))),
+    figure("Calls", (side) => {
+      const calls = callsOf(side, fn);
+      const recursive = meanCalls(side, side.calls.recursive[fn.index]);
+
+      if (calls === null) return before ? "–" : "not counted";
+      return formatCount(calls) + (recursive ? ` + ${formatCount(recursive)} recursive` : "");
+    })
   );
-  if (fn.name !== fn.brief) panel.append(element("p", "full-name muted", element("code", "", fn.name)));
+}
+
+/**
+ * Without stacks, only the command line can estimate what they would leave.
+ * @type {(state: State, key: string, idSuffix: string, actions: Actions) => HTMLElement[]}
+ */
+function filterButtons({ profile, view }, key, idSuffix, { go }) {
+  /** @type {(filter: "focus" | "hide", label: string, title: string) => HTMLElement} */
+  const make = (filter, label, title) => Object.assign(
+    button(`${filter}-${idSuffix}`, () => go({ [filter]: [...view[filter], key], zoom: "" }), label),
+    { className: "action", title, disabled: view[filter].includes(key) });
+
+  return profile.data.estimates ? [] : [
+    make("focus", "Focus", "Keep only the stacks that pass through it"),
+    make("hide", "Hide", "Take it out of every stack, and give its time to its callers"),
+  ];
+}
+
+/** @type {(state: State, actions: Actions) => void} */
+function showDetails(state, actions) {
+  const { chosen: fn, profile: { data } } = state;
+  const panel = byId("details");
+
+  if (!fn) return refill(panel, []);
+  const source = fn.file < 0 ? "" : ` · ${data.files[fn.file].path.split("/").pop()}:${fn.firstLine}`;
+  const place = element("span", "muted", swatch(fn.image), fn.image.label + source, fn.inlined ? " · inlined" : "");
+
+  refill(panel, [
+    element("h2", "", fn.label),
+    element("p", "place-and-actions", place, ...filterButtons(state, fn.key, "function", actions)),
+    figureList(state, fn),
+    arcTable(state, fn, true, actions),
+    arcTable(state, fn, false, actions),
+    fn.label.startsWith(fn.name) ? "" : element("p", "full-name muted", element("code", "", fn.name)),
+  ]);
   panel.scrollTop = 0;
-  // The button that had the focus is gone; Tab carries on from the heading.
-  heading.tabIndex = -1;
-  if (hadFocus) heading.focus();
 }

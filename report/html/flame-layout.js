@@ -4,49 +4,51 @@
 
 /**
  * @typedef {object} Bar
- * @property {Frame} frame
+ * @property {Path} path
  * @property {number} left
  * @property {number} width
- * @property {number} others If not 0, the bar stands for this many callees of `frame`.
+ * @property {number} others If not 0, the bar stands for this many continuations of `path`.
  */
 
 const NARROWEST_BAR = 1.5;
 
 /**
- * The bars of each row, with `zoomed` and its callers at full width.
- * @type {(zoomed: Frame, width: number) => Bar[][]}
+ * The bars of each row, with `zoomed` and the way to it at full width.
+ * @type {(zoomed: Path, width: number) => Bar[][]}
  */
 function layOutFlame(zoomed, width) {
-  const scale = width / zoomed.total.seconds;
+  const scale = width / zoomed.width;
   /** @type {Bar[][]} */
   const rows = [];
 
-  for (let frame = /** @type {Frame | null} */ (zoomed); frame; frame = frame.parent) {
-    rows.push([{ frame, left: 0, width, others: 0 }]);
+  if (zoomed.width === 0) return rows;
+  for (let path = /** @type {Path | null} */ (zoomed); path; path = path.parent) {
+    rows.push([{ path, left: 0, width, others: 0 }]);
   }
   rows.reverse();
   for (;;) {
-    const row = rows[rows.length - 1].flatMap((bar) => (bar.others ? [] : calleeBars(bar, scale)));
+    const row = rows[rows.length - 1].flatMap((bar) => (bar.others ? [] : barsUnder(bar, scale)));
     if (row.length === 0) return rows;
     rows.push(row);
   }
 }
 
 /** @type {(bar: Bar, scale: number) => Bar[]} */
-function calleeBars(bar, scale) {
-  const { children, selfSeconds } = bar.frame;
+function barsUnder(bar, scale) {
   /** @type {Bar[]} */
   const bars = [];
-  let left = bar.left;
+  const rest = { path: bar.path, left: bar.left, width: 0, others: 0 };
 
-  for (const frame of children) {
-    const width = frame.total.seconds * scale;
-    if (!(width >= NARROWEST_BAR)) break;
-    bars.push({ frame, left, width, others: 0 });
-    left += width;
+  for (const path of bar.path.children) {
+    const width = path.width * scale;
+
+    if (width >= NARROWEST_BAR) {
+      bars.push({ path, left: rest.left, width, others: 0 });
+      rest.left += width;
+    } else {
+      rest.width += width;
+      rest.others++;
+    }
   }
-  const width = bar.left + bar.width - selfSeconds * scale - left;
-  const others = children.length - bars.length;
-  if (others > 0 && width >= NARROWEST_BAR) bars.push({ frame: bar.frame, left, width, others });
-  return bars;
+  return rest.width >= NARROWEST_BAR ? [...bars, rest] : bars;
 }

@@ -1,168 +1,120 @@
-// The flame graph: callers above callees, on a canvas that holds only the rows in view.
-/* global byId, element, formatCost, formatSeconds, formatShare, layOutFlame, matchingSeconds,
-   plural, swatch */
+// The flame graph, either way up, on a canvas that holds only the rows in view.
+/* global BAR_HEIGHT, BarPainter, byId, element, formatChange, formatCost, formatCostAndShare, hideTooltip, layOutFlame,
+   onResize, onSingleClick, pathName, plural, prepareCanvas, showTooltip, swatch */
 /* exported FlameGraph */
 
-const BAR_HEIGHT = 19;
-const BAR_PADDING = 4;
-const NARROWEST_LABEL = 30;
+/** @type {(state: State, path: Path) => string} */
+function describePath(state, path) {
+  const { before, now } = state.figures;
+  const cost = path.cost(now);
 
-/** @typedef {Record<"text" | "muted" | "faded" | "saturation" | "lightness", string>} Palette */
-
-/** @param {Frame} frame */
-function frameName(frame) {
-  if (frame.fn) return frame.fn.brief;
-  return frame.parent ? "[stack cut]" : "all";
+  if (before) {
+    const old = path.cost(before);
+    const change = formatChange(cost.seconds - old.seconds);
+    return `${formatCost(state, old)} → ${formatCost(state, cost)} (${change}) on this path`;
+  }
+  const self = path.source.inverted ? "" : `${formatCost(state, now.times.frameSelf.at(path.frames[0]))} self, `;
+  return `${formatCostAndShare(state, cost)} on this path, ${self}${plural(cost.hits, "sample")}`;
 }
 
-/** @type {(context: CanvasRenderingContext2D, text: string, room: number) => string} */
-function fitLabel(context, text, room) {
-  let label = text;
+/** @param {State} state */
+function describeZoom(state) {
+  const { zoomed, matches, figures } = state;
+  const parts = zoomed.parent ? [`zoomed to ${pathName(zoomed)}`] : [];
 
-  for (let length = text.length; length > 0; ) {
-    const width = context.measureText(label).width;
-    if (width <= room) return label;
-    length = Math.min(length - 1, Math.floor((length * room) / width));
-    label = `${text.slice(0, length)}…`;
+  if (zoomed.width === 0) return "No time was sampled.";
+  if (matches) {
+    const { self, total } = zoomed.shareOf(matches.marked);
+    const whole = zoomed.cost(figures.now);
+
+    parts.push(`matches${zoomed.parent ? " in the zoom" : ""}: self ${formatCostAndShare(state, self, whole)}, ` +
+      `total ${formatCostAndShare(state, total, whole)}`);
   }
-  return "";
+  return parts.join(" · ");
 }
 
 class FlameGraph {
-  /**
-   * @param {Profile} profile
-   * @param {(fn: Fn) => void} onSelect
-   */
-  constructor(profile, onSelect) {
-    this.profile = profile;
-    this.onSelect = onSelect;
+  /** @param {Actions} actions */
+  constructor({ go }) {
+    this.go = go;
     this.view = byId("flame");
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("flame-canvas"));
-    this.zoomed = profile.root;
-    this.cursor = profile.root;
-    this.searchStatus = "";
-    /** @type {Fn | null} */
-    this.selected = null;
+    /** @type {State | null} */
+    this.state = null;
+    /** @type {Path | null} The bar that the keys move from. */
+    this.cursor = null;
     /** @type {Bar[][]} */
     this.rows = [];
 
     this.view.addEventListener("scroll", () => this.draw());
     this.view.addEventListener("keydown", (event) => this.handleKey(event));
-    this.canvas.addEventListener("click", (event) => this.handleClick(event));
-    this.canvas.addEventListener("mousemove", (event) => this.showTooltip(event));
-    this.canvas.addEventListener("mouseleave", () => (byId("tooltip").hidden = true));
+    this.canvas.addEventListener("mousemove", (event) => this.handleMove(event));
+    this.canvas.addEventListener("mouseleave", hideTooltip);
+    onSingleClick(this.canvas, (event) => {
+      const bar = this.barAt(event);
+      if (bar) this.moveTo(bar.path, true);
+    });
     byId("reset-zoom").addEventListener("click", () => {
       this.view.focus();
-      this.zoom(profile.root);
+      go({ zoom: "" });
     });
-    new ResizeObserver(() => requestAnimationFrame(() => this.layOut())).observe(this.view);
-    this.layOut();
+    onResize(this.view, () => this.state && this.view.clientWidth > 0 && this.show(this.state));
   }
 
-  /** @param {Fn} fn */
-  select(fn) {
-    this.selected = fn;
-    this.draw();
-  }
+  /** @param {State} state */
+  show(state) {
+    const last = this.state;
+    const { zoomed, chosen } = state;
 
-  /** @param {boolean} searching */
-  showMatches(searching) {
-    const seconds = searching ? matchingSeconds(this.profile.root) : 0;
-    const share = formatShare(this.profile, seconds);
-
-    this.searchStatus = searching ? `matches cover ${formatSeconds(seconds)} (${share})` : "";
-    this.layOut();
-  }
-
-  /** @param {Frame} frame */
-  zoom(frame) {
-    this.zoomed = frame;
-    byId("tooltip").hidden = true;
-    byId("reset-zoom").toggleAttribute("disabled", !frame.parent);
-    this.layOut();
-    // What lies below the new top matters most; keep just a little of the way there in view.
-    if (frame.depth * BAR_HEIGHT > this.view.clientHeight / 3) {
-      this.view.scrollTop = (frame.depth - 2) * BAR_HEIGHT;
-    }
-    this.moveCursor(frame);
-  }
-
-  layOut() {
-    const empty = this.profile.root.total.seconds === 0;
-    const zoomStatus = this.zoomed.parent ? `zoomed to ${frameName(this.zoomed)}` : "";
-    const status = [zoomStatus, this.searchStatus].filter(Boolean).join(" · ");
-
-    this.rows = empty ? [] : layOutFlame(this.zoomed, this.view.clientWidth);
+    this.state = state;
+    byId("flame-status").textContent = describeZoom(state);
+    byId("reset-zoom").hidden = !zoomed.parent;
+    this.rows = layOutFlame(zoomed, this.view.clientWidth);
     byId("flame-extent").style.height = `${this.rows.length * BAR_HEIGHT}px`;
-    byId("flame-status").textContent = empty ? "No time was sampled." : status;
+
+    const bars = this.rows.flat().filter((bar) => !bar.others);
+    const ofChosen = bars.filter(({ path }) => chosen && path.fn === chosen);
+    const kept = bars.find(({ path }) => path === this.cursor && (path.fn === chosen || !path.fn));
+    const widest = ofChosen.filter(({ path }) => path.depth >= zoomed.depth).sort((a, b) => b.width - a.width)[0];
+    const bar = (last && last.chosen !== chosen && kept && !kept.path.fn ? null : kept) || widest || ofChosen.pop();
+
+    // What lies below the zoom matters most; keep just a little of the way there in view.
+    if (!last || last.zoomed !== zoomed) {
+      const far = zoomed.depth * BAR_HEIGHT > this.view.clientHeight / 3;
+      this.view.scrollTop = far ? (zoomed.depth - 2) * BAR_HEIGHT : 0;
+    }
+    // Until the reader chooses, the graph starts at its top.
+    this.placeCursor(state, state.view.fn || kept ? bar && bar.path : undefined);
+  }
+
+  /** @type {(state: State, path: Path | undefined) => void} */
+  placeCursor(state, path) {
+    const { scrollTop, clientHeight } = this.view;
+
+    this.cursor = path || null;
+    byId("flame-cursor").textContent = path ? `${pathName(path)}: ${describePath(state, path)}` : "";
+    if (path) {
+      const top = path.depth * BAR_HEIGHT;
+      this.view.scrollTop = Math.min(top, Math.max(scrollTop, top + 2 * BAR_HEIGHT - clientHeight));
+    } else if (state.view.fn && state.chosen) {
+      byId("flame-cursor").textContent = `${state.chosen.label} has no bar here`;
+    }
     this.draw();
   }
 
   draw() {
-    const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     const { clientWidth, clientHeight, scrollTop } = this.view;
     const height = Math.min(clientHeight, this.rows.length * BAR_HEIGHT);
-    const style = getComputedStyle(this.view);
-    const [text, muted, faded, saturation, lightness] = [
-      "--text", "--muted", "--faded", "--saturation", "--lightness",
-    ].map((name) => style.getPropertyValue(name));
-    const palette = { text, muted, faded, saturation, lightness };
-
-    this.canvas.width = Math.round(clientWidth * devicePixelRatio);
-    this.canvas.height = Math.round(height * devicePixelRatio);
-    this.canvas.style.width = `${clientWidth}px`;
-    this.canvas.style.height = `${height}px`;
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.font = `12px ${style.fontFamily}`;
-    context.textBaseline = "middle";
-    context.strokeStyle = style.getPropertyValue("--accent");
-
     const end = Math.min(this.rows.length, (scrollTop + height) / BAR_HEIGHT);
+
+    if (!this.state) return;
+    const context = prepareCanvas(this.canvas, clientWidth, height);
+    const painter = new BarPainter(context, getComputedStyle(this.view), this.state);
     for (let row = Math.floor(scrollTop / BAR_HEIGHT); row < end; row++) {
-      for (const bar of this.rows[row]) this.drawBar(context, palette, bar, row * BAR_HEIGHT - scrollTop);
+      for (const bar of this.rows[row]) {
+        painter.draw(bar, row * BAR_HEIGHT - scrollTop, !bar.others && row > 0 && bar.path === this.cursor);
+      }
     }
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {Palette} palette
-   * @param {Bar} bar
-   * @param {number} top
-   */
-  drawBar(context, palette, bar, top) {
-    const fn = bar.others ? null : bar.frame.fn;
-    const width = Math.max(bar.width - 1, 1);
-
-    context.globalAlpha = bar.frame.depth < this.zoomed.depth ? 0.55 : 1;
-    context.fillStyle = palette.faded;
-    if (fn && fn.matches) {
-      // Neighbours from one image differ a little in shade, so that they can be told apart.
-      const lightness = Number(palette.lightness) + ((fn.index * 5) % 7) - 3;
-      const saturation = fn.image.overhead ? 0 : Number(palette.saturation);
-      context.fillStyle = `hsl(${fn.image.hue} ${saturation}% ${lightness}%)`;
-    }
-    context.fillRect(bar.left, top, width, BAR_HEIGHT - 1);
-    context.globalAlpha = 1;
-
-    const atCursor = !bar.others && bar.frame === this.cursor && bar.frame.parent;
-    if (atCursor || (fn && fn.matches && fn === this.selected)) {
-      context.lineWidth = atCursor ? 2.5 : 1.5;
-      context.strokeRect(bar.left + 0.5, top + 0.5, width - 1, BAR_HEIGHT - 2);
-    }
-    if (width >= NARROWEST_LABEL) {
-      const name = bar.others ? `${plural(bar.others, "function")} too narrow to draw` : frameName(bar.frame);
-      context.fillStyle = fn && fn.matches ? palette.text : palette.muted;
-      context.fillText(fitLabel(context, name, width - 2 * BAR_PADDING), bar.left + BAR_PADDING, top + BAR_HEIGHT / 2);
-    }
-  }
-
-  /** @param {Frame} frame */
-  describe(frame) {
-    const { total, selfSeconds } = frame;
-    const share = formatShare(this.profile, total.seconds);
-
-    return `${formatCost(this.profile, total)} (${share}) on this path, ` +
-      `${formatSeconds(selfSeconds)} self, ${plural(total.hits, "sample")}`;
   }
 
   /** @param {MouseEvent} event */
@@ -172,56 +124,44 @@ class FlameGraph {
   }
 
   /** @param {MouseEvent} event */
-  showTooltip(event) {
+  handleMove(event) {
     const bar = this.barAt(event);
-    const tooltip = byId("tooltip");
 
-    tooltip.hidden = !bar || bar.others > 0;
-    if (!bar || bar.others) return;
-    const fn = bar.frame.fn;
-    tooltip.replaceChildren(element("strong", "", frameName(bar.frame)), this.describe(bar.frame));
-    if (fn) tooltip.append(element("div", "muted", swatch(fn.image), fn.image.label));
-    tooltip.style.left = `${Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8)}px`;
-    tooltip.style.top = `${event.clientY + 18}px`;
+    if (!bar || bar.others || !this.state) return hideTooltip();
+    const { fn } = bar.path;
+    const image = fn ? element("div", "muted", swatch(fn.image), fn.image.label) : "";
+    showTooltip(event, element("strong", "", pathName(bar.path)), describePath(this.state, bar.path), image);
   }
 
-  /** @param {MouseEvent} event */
-  handleClick(event) {
-    const bar = this.barAt(event);
-    if (bar) this.zoom(bar.frame);
-  }
-
-  /** @param {Frame} frame */
-  moveCursor(frame) {
-    const top = frame.depth * BAR_HEIGHT;
-    const { scrollTop, clientHeight } = this.view;
-
-    this.cursor = frame;
-    this.view.scrollTop = Math.min(top, Math.max(scrollTop, top + BAR_HEIGHT - clientHeight));
-    byId("flame-cursor").textContent = `${frameName(frame)}: ${this.describe(frame)}`;
-    if (frame.fn) this.onSelect(frame.fn);
-    this.draw();
+  /** @type {(path: Path | null | undefined, zoom: boolean) => void} */
+  moveTo(path, zoom) {
+    if (!path || !this.state) return;
+    this.cursor = path;
+    this.go({ ...(path.fn && { fn: path.fn.key }), ...(zoom && { zoom: path.key }) }, zoom ? "" : "flame keys");
+    this.placeCursor(this.state, path);
   }
 
   /** @param {KeyboardEvent} event */
   handleKey(event) {
+    if (!this.state) return;
+
+    const { zoomed } = this.state;
+    const cursor = this.cursor || zoomed;
     /** @param {number} depth */
-    const framesAt = (depth) => (this.rows[depth] || []).filter((bar) => !bar.others).map((bar) => bar.frame);
-    const row = framesAt(this.cursor.depth);
-    /** @param {Frame | null | undefined} frame */
-    const move = (frame) => frame && this.moveCursor(frame);
-    /** @type {Record<string, () => void>} */
-    const actions = {
-      ArrowUp: () => move(this.cursor.parent),
-      ArrowDown: () => move(framesAt(this.cursor.depth + 1).find((frame) => frame.parent === this.cursor)),
-      ArrowLeft: () => move(row[row.indexOf(this.cursor) - 1]),
-      ArrowRight: () => move(row[row.indexOf(this.cursor) + 1]),
-      Enter: () => this.zoom(this.cursor),
-      Backspace: () => this.zoom(this.zoomed.parent || this.zoomed),
+    const pathsAt = (depth) => (this.rows[depth] || []).filter((bar) => !bar.others).map((bar) => bar.path);
+    const row = pathsAt(cursor.depth);
+    /** @type {Record<string, Path | null | undefined>} */
+    const targets = {
+      ArrowUp: cursor.parent,
+      ArrowDown: pathsAt(cursor.depth + 1).find((path) => path.parent === cursor),
+      ArrowLeft: row[row.indexOf(cursor) - 1],
+      ArrowRight: row[row.indexOf(cursor) + 1],
+      Enter: cursor,
+      Backspace: zoomed.parent,
     };
 
-    if (!actions[event.key] || event.altKey) return;
+    if (!(event.key in targets) || event.altKey) return;
     event.preventDefault();
-    actions[event.key]();
+    this.moveTo(targets[event.key], !event.key.startsWith("Arrow"));
   }
 }

@@ -1,189 +1,189 @@
-/* Writes the page: its fixed parts, and the model as JSON, whose shape model.js describes.
- *
- * Users' text appears only inside that JSON, with every "<" escaped, so none can become markup. */
+/* The page of one profile. It carries the samples of every measure, so that it can switch. */
 #include "report/html/html.h"
 
-#include "report/base/json.h"
-#include "report/code/distinct.h"
-#include "report/code/short_names.h"
-#include "report/export/common.h"
-#include "report/html/assets.h"
+#include "report/html/page.h"
+#include "report/view/summary.h"
 
-#include <inttypes.h>
-
-static void write_calls(struct json *json, const char *key, bool counted, uint64_t calls)
+static void write_fact(struct json *json, const char *label, double seconds)
 {
-    char digits[sizeof "18446744073709551615"];
-
-    snprintf(digits, sizeof digits, "%" PRIu64, calls);
-    json_text(json, key, counted ? digits : NULL);
-}
-
-static void write_cost(struct json *json, struct cost cost)
-{
-    json_count(json, NULL, microseconds(cost.seconds));
-    json_count(json, NULL, cost.hits);
-}
-
-static void write_summary(struct json *json, const struct model *model)
-{
-    uint64_t calls = 0;
-
-    for (size_t i = 0; i < model->code->function_count; i++)
-        calls += model->functions[i].calls + model->functions[i].recursive_calls;
-    json_text(json, "title", program_name(model->code));
-    json_text(json, "command", model->profile->process_count ? program_command(model->code) : "");
-    json_text(json, "filter", model->filter);
-    json_text(json, "measure", model->options.measure->noun);
-    json_flag(json, "measured", model->measured);
-    json_count(json, "cpu", microseconds(model->cpu_seconds));
-    json_count(json, "sampled", microseconds(model->sampled.seconds));
-    json_count(json, "overhead", microseconds(model->overhead.seconds));
-    json_count(json, "hits", model->sampled.hits);
-    write_calls(json, "calls", true, calls);
-    json_count(json, "processes", model->profile->process_count);
-    json_count(json, "threads", profile_facts(model->profile).threads);
-    json_count(json, "fewSamples", FEW_SAMPLES);
-}
-
-/* The page is often read by someone who never saw the terminal. */
-static void write_warnings(struct json *json, const struct model *model,
-                           const struct diagnostics *diagnostics)
-{
-    json_open(json, "warnings", '[');
-    for (size_t i = 0; i < diagnostics->warning_count; i++)
-        json_text(json, NULL, diagnostics->warnings[i]);
-    for (size_t i = 0; i < model->notes.warning_count; i++)
-        json_text(json, NULL, model->notes.warnings[i]);
-    json_close(json, ']');
-}
-
-static void write_images(struct json *json, const struct model *model)
-{
-    const struct profile *profile = model->profile;
-    struct cost *costs = image_costs(model);
-
-    json_open(json, "images", '[');
-    for (size_t i = 0; i < profile->image_count; i++) {
-        json_open(json, NULL, '{');
-        json_text(json, "label", model->code->image_labels[i]);
-        json_text(json, "path", profile->images[i].path);
-        json_count(json, "time", microseconds(costs[i].seconds));
-        json_flag(json, "executable", i == profile->executable);
-        json_flag(json, "overhead", profile->images[i].kind == GMONFMT_IMAGE_RUNTIME);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-    free(costs);
-}
-
-static void write_function(struct json *json, const struct model *model, uint32_t index,
-                           const char *brief)
-{
-    const struct function *function = &model->code->functions[index];
-    const struct figures *figures = &model->functions[index];
-    uint32_t line;
-    const char *file = function_file(model->code, index, &line);
-    char *source = file ? xasprintf("%s:%" PRIu32, lbasename(file), line) : NULL;
-
+    if (seconds == 0)
+        return;
     json_open(json, NULL, '[');
-    json_text(json, NULL, function_name(model->code, index));
-    json_text(json, NULL, brief);
-    json_text(json, NULL, source);
-    json_count(json, NULL, function->image);
-    write_calls(json, NULL, is_counted(figures), figures->calls);
-    write_cost(json, figures->self);
-    write_cost(json, function_total(model, index));
-    write_calls(json, NULL, figures->recursive_calls, figures->recursive_calls);
-    json_count(json, NULL, function->kind == FUNCTION_INLINED);
+    json_text(json, NULL, label);
+    json_count(json, NULL, microseconds(seconds));
     json_close(json, ']');
-    free(source);
 }
 
-/* Returns each function's number in the page's list. */
-static uint32_t *write_functions(struct json *json, const struct model *model)
+static void print_model_summary(FILE *out, const void *model)
 {
-    size_t count = model->code->function_count;
-    char **briefs = shorten_function_names(model->code);
-    uint32_t *numbers = XCNEWVEC(uint32_t, count);
+    print_summary(out, model);
+}
 
-    json_open(json, "functions", '[');
-    for (uint32_t i = 0, written = 0; i < count; i++) {
-        if (model->functions[i].shown) {
-            write_function(json, model, i, briefs[i]);
-            numbers[i] = written++;
+static void write_measure(struct json *json, const struct model *model)
+{
+    json_open(json, NULL, '{');
+    write_measure_name(json, model->options.measure);
+    json_open(json, "facts", '[');
+    write_fact(json, "Elapsed", seconds_from_ns(profile_facts(model->profile).elapsed_ns));
+    write_fact(json, "CPU time", model->cpu_seconds);
+    write_fact(json, "Paused", model->paused_seconds);
+    write_fact(json, "Overhead", model->overhead.seconds);
+    json_close(json, ']');
+    json_texts(json, "notes", model->notes.warnings, model->notes.warning_count);
+    if (model->profile->process_count)
+        write_printed(json, "summary", print_model_summary, model);
+    json_close(json, '}');
+}
+
+/* Returns a model, to be freed, of more kinds of time than the given one; or NULL if there is none.
+ * An estimate holds for one measure only. */
+static struct model *write_measures(struct json *json, const struct model *given,
+                                    struct diagnostics *diagnostics)
+{
+    struct model *widest = NULL;
+
+    json_open(json, "measures", '[');
+    write_measure(json, given);
+    for (size_t i = 0; given->measured && i < MEASURE_COUNT; i++) {
+        struct model_options options = given->options;
+        unsigned kinds = (widest ?: given)->options.measure->kinds;
+
+        options.measure = &measures[i];
+        if (options.measure == given->options.measure ||
+            !measure_recorders(options.measure, given->profile))
+            continue;
+
+        struct model *model = model_create(given->code, &options, diagnostics);
+        write_measure(json, model);
+        if ((measures[i].kinds & kinds) == kinds) {
+            model_free(widest);
+            widest = model;
+        } else {
+            model_free(model);
         }
     }
     json_close(json, ']');
-    free_names(briefs, count);
-    return numbers;
+    return widest;
 }
 
-static void write_arcs(struct json *json, const struct model *model, const uint32_t *numbers)
+static void write_processes(struct json *json, const struct profile *profile)
 {
-    json_open(json, "arcs", '[');
-    for (uint32_t i = 0; i < model->graph->arc_count; i++) {
-        const struct arc *arc = &model->graph->arcs[i];
+    json_open(json, "processes", '[');
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct profile_process *process = &profile->processes[i];
+
+        json_open(json, NULL, '{');
+        json_count(json, "pid", process->record.pid);
+        json_count_if(json, "rank", process->record.rank >= 0, process->record.rank);
+        json_text(json, "host", process->host);
+        json_text(json, "command", process->command);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_functions(struct json *json, struct page_run *run, struct sources *sources)
+{
+    const struct code *code = run->model->code;
+    struct page_names names = page_names_create(code);
+
+    json_open(json, "images", '[');
+    for (uint32_t i = 0; i < code->profile->image_count; i++)
+        write_image(json, code, i);
+    json_close(json, ']');
+    json_open(json, "functions", '[');
+    for (uint32_t i = 0, count = 0; i < code->function_count; i++) {
+        run->numbers[i] = run->model->functions[i].shown ? count++ : NO_INDEX;
+        if (run->numbers[i] != NO_INDEX)
+            write_function(json, &names, i, code->functions[i].image,
+                           sources_add_function(sources, i));
+    }
+    json_close(json, ']');
+    page_names_free(&names);
+}
+
+static void write_estimated_lines(struct json *json, const struct page_run *run,
+                                  struct sources *sources)
+{
+    json_open(json, "lines", '[');
+    for (size_t i = 0; i < sources->lines.count; i++) {
+        const struct line_figures *line = &sources->lines.items[i];
 
         json_open(json, NULL, '[');
-        json_count(json, NULL, numbers[arc->caller]);
-        json_count(json, NULL, numbers[arc->callee]);
-        write_calls(json, NULL, arc->calls > 0, arc->calls);
-        write_cost(json, arc_total(model, i));
-        json_count(json, NULL, arc_is_untimed(model, i));
+        write_index(json, run->numbers[line->function]);
+        write_index(json, sources_number(sources, line->source.file));
+        json_count(json, NULL, line->source.line);
+        write_cost(json, line->self);
+        write_cost(json, line->total);
         json_close(json, ']');
     }
     json_close(json, ']');
 }
 
-static void write_frames(struct json *json, const struct stack_tree *stacks,
-                         const uint32_t *numbers)
+/* In the place of the samples, for a model that is not measured. */
+static void write_estimate(struct json *json, const struct page_run *run, struct sources *sources)
 {
+    const struct model *model = run->model;
+    const struct stack_tree *stacks = model_stacks(model);
+
     json_open(json, "frames", '[');
-    for (size_t i = 0; i < stacks->count; i++) {
-        const struct frame *frame = &stacks->frames[i];
+    for (size_t i = 0; i < stacks->count; i++)
+        write_frame(json, &stacks->frames[i], run->numbers[stacks->frames[i].function], NO_INDEX, 0);
+    json_close(json, ']');
+    json_open(json, "slices", '[');
+    write_whole_slice(json, NO_INDEX, model->options.measure, stacks->frames, stacks->count);
+    json_close(json, ']');
+    json_literal(json, "threads", "[]");
 
-        json_open(json, NULL, '[');
-        json_count(json, NULL, numbers[frame->function]);
-        if (frame->parent == NO_INDEX)
-            json_literal(json, NULL, "-1");
-        else
-            json_count(json, NULL, frame->parent);
-        json_flag(json, NULL, frame->cut);
-        write_cost(json, frame->self);
-        json_close(json, ']');
+    json_open(json, "estimates", '[');
+    json_open(json, NULL, '{');
+    json_open(json, "functions", '[');
+    for (uint32_t i = 0; i < model->code->function_count; i++) {
+        if (run->numbers[i] != NO_INDEX) {
+            write_cost(json, model->functions[i].self);
+            write_cost(json, function_total(model, i));
+        }
     }
+    json_close(json, ']');
+    json_open(json, "arcs", '[');
+    write_estimated_arcs(json, run, 1);
+    json_close(json, ']');
+    write_estimated_lines(json, run, sources);
+    json_close(json, '}');
     json_close(json, ']');
 }
 
-static void print_data(FILE *out, const struct model *model, struct diagnostics *diagnostics)
+static void write_figures(struct json *json, const struct model *model, bool omit_source)
 {
-    struct json json = {out, .for_page = true};
+    struct page_run run = {model, XNEWVEC(uint32_t, model->code->function_count)};
+    struct sources sources = sources_create(model, omit_source);
+    uint32_t site_count = 0;
 
-    json_open(&json, NULL, '{');
-    write_summary(&json, model);
-    write_images(&json, model);
+    write_functions(json, &run, &sources);
+    (model->measured ? write_samples : write_estimate)(json, &run, &sources);
+    json_open(json, "sites", '[');
 
-    uint32_t *numbers = write_functions(&json, model);
-    write_arcs(&json, model, numbers);
-    write_frames(&json, model_stacks(model), numbers);
-    write_warnings(&json, model, diagnostics);
-    json_close(&json, '}');
-    model_warn(model, true, NULL, diagnostics);
-    free(numbers);
+    uint32_t *sites = write_sites(json, &run, &sources, &site_count);
+    json_close(json, ']');
+    write_process_calls(json, model->profile, sites);
+    sources_write(json, &sources);
+    free(sites);
+    sources_free(&sources);
+    free(run.numbers);
 }
 
-bool html_write(FILE *out, const struct model *model, struct diagnostics *diagnostics)
+bool html_write(FILE *out, const struct model *model, const struct selection *selection,
+                bool omit_source, struct diagnostics *diagnostics)
 {
-    fprintf(out,
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<title>gprofx</title>\n<link rel=\"icon\" href=\"data:,\">\n"
-            "<style>\n%s</style>\n</head>\n<body>\n%s"
-            "<script id=\"data\" type=\"application/json\">",
-            page_style, page_markup);
-    print_data(out, model, diagnostics);
-    fprintf(out, "</script>\n<script>\n\"use strict\";\n%s</script>\n</body>\n</html>\n",
-            page_script);
+    struct json json = page_begin(out, model);
+    struct model *widest = write_measures(&json, model, diagnostics);
+
+    json_text(&json, "command", model->profile->process_count ? program_command(model->code) : "");
+    json_flag(&json, "callsFollow", !selection->threads.count && !selection->from && !selection->to && !model->options.focus.count);
+    write_processes(&json, model->profile);
+    write_figures(&json, widest ?: model, omit_source);
+    page_end(&json, diagnostics);
+    model_warn(model, true, NULL, diagnostics);
+    model_free(widest);
     return true;
 }

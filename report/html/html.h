@@ -3,9 +3,12 @@
 #define REPORT_HTML_HTML_H
 
 #include "report/model/model.h"
+#include "report/profile/selection.h"
 
 #include <stdio.h>
 
-bool html_write(FILE *out, const struct model *model, struct diagnostics *diagnostics);
+/* The profile must have every detail, and have been through `selection`. The model must have lines. */
+bool html_write(FILE *out, const struct model *model, const struct selection *selection,
+                bool omit_source, struct diagnostics *diagnostics);
 
 #endif

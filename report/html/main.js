@@ -1,5 +1,86 @@
-// Starts the page, and ties the panels together through the search and the chosen function.
-/* global byId, FlameGraph, formatCount, FunctionTable, markMatches, readProfile, showDetails, showSummary */
+// Starts the page. Every action changes the view in the address, and every panel is drawn from that,
+// so the panels cannot disagree.
+/* global Address, bestMatch, byId, figureMaker, findMatches, FunctionTable, hideTooltip, mendView, readProfile,
+   remembered, rootPath, showDetails, showFilters, showHeader, showTitle, Tabs, Timeline */
+
+/**
+ * @typedef {object} State All that follows from a view.
+ * @property {Profile} profile
+ * @property {View} view
+ * @property {Figures} figures
+ * @property {Fn | null} chosen
+ * @property {Matches | null} matches
+ * @property {Path} root
+ * @property {Path} zoomed
+ *
+ * @typedef {object} Actions
+ * @property {Go} go
+ * @property {(fn: Fn, gesture?: string) => void} choose
+ * @property {(tab: string) => void} openTab
+ * @property {(search: string) => void} toggleSearch
+ */
+
+/** A bar with a smaller share of the graph's width is too thin to count as in view. */
+const THINNEST_IN_VIEW = 0.01;
+
+/**
+ * The function that stands out: in a diff by the change in its own time, and otherwise by its own
+ * time, in an image that counts calls if there is one.
+ * @type {(figures: Figures) => Fn | null}
+ */
+function busiest({ listed, now, before }) {
+  const counting = new Set(listed.filter(({ index }) => now.calls.outer[index]).map((fn) => fn.image));
+  const own = listed.filter((fn) => !before && counting.has(fn.image) && now.times.self.has(fn.index));
+  /** @param {Fn} fn */
+  const weight = ({ index }) =>
+    Math.abs(now.times.self.microseconds[index] - (before ? before.times.self.microseconds[index] : 0));
+  const candidates = own.length > 0 ? own : listed;
+
+  return candidates.reduce((best, fn) => (weight(fn) > weight(best) ? fn : best), candidates[0]) || null;
+}
+
+/** @type {(profile: Profile) => (view: View) => State} */
+function stateMaker(profile) {
+  const figuresOf = figureMaker(profile);
+  const [lastMatches, lastRoot, lastBusiest] = [remembered(), remembered(), remembered()];
+
+  return (view) => {
+    const figures = figuresOf(view);
+    const inverted = view.tab === "inverted";
+    const named = profile.byKey.get(view.fn);
+    const root = lastRoot([figures, inverted], () => rootPath({ profile, figures, inverted }));
+
+    return {
+      profile,
+      view,
+      figures,
+      chosen: named && figures.shown[named.index] ? named : lastBusiest([figures], () => busiest(figures)),
+      matches: lastMatches([view.search], () => findMatches(profile, view.search)),
+      root,
+      zoomed: root.follow(view.zoom),
+    };
+  };
+}
+
+/**
+ * A zoom in which a function has a bar in view: the present one if it will do, or else none, or else
+ * as little as it takes.
+ * @type {(state: State, fn: Fn) => string}
+ */
+function zoomShowing({ root, zoomed, view }, fn) {
+  const pending = [zoomed];
+
+  for (let path = pending.pop(); path; path = pending.pop()) {
+    if (path.fn === fn) return view.zoom;
+    pending.push(...path.children.filter((child) => child.width >= zoomed.width * THINNEST_IN_VIEW));
+  }
+  const target = root.find(fn);
+  if (!target) return view.zoom;
+
+  let zoom = target;
+  while (zoom.parent && target.width >= zoom.parent.width * THINNEST_IN_VIEW) zoom = zoom.parent;
+  return zoom.key;
+}
 
 /**
  * Follows the system's theme until the button is used.
@@ -20,54 +101,69 @@ function setUpTheme(onChange) {
   apply(system.matches);
 }
 
-function startPage() {
-  const profile = readProfile(JSON.parse(String(byId("data").textContent)));
-  const box = /** @type {HTMLInputElement} */ (byId("search"));
-
-  showSummary(profile, (image) => search(box.value === `@${image.label}` ? "" : `@${image.label}`));
-  const countLength = Math.max(7, formatCount(profile.data.calls).length + 2);
-  document.body.style.setProperty("--count-length", String(countLength));
-  const flame = new FlameGraph(profile, select);
-  const table = new FunctionTable(profile, select);
-
-  /** @param {Fn} fn */
-  function select(fn) {
-    flame.select(fn);
-    table.select(fn);
-    showDetails(profile, fn, select);
-  }
-
-  /** @param {string} text */
-  function search(text) {
-    const wanted = text.trim();
-
-    if (box.value !== text) box.value = text;
-    markMatches(profile, wanted);
-    flame.showMatches(wanted !== "");
-    table.showMatches();
-  }
-
-  box.addEventListener("input", () => search(box.value));
+/** @type {(box: HTMLInputElement, address: Address, table: FunctionTable, actions: Actions) => void} */
+function setUpKeys(box, address, table, { go, choose }) {
+  box.addEventListener("input", () => go({ search: box.value }, "typing"));
   box.addEventListener("keydown", (event) => {
-    if (!["Enter", "ArrowDown"].includes(event.key) || table.shown.length === 0) return;
+    const best = ["Enter", "ArrowDown"].includes(event.key) && bestMatch(table.shown, box.value);
+
+    if (!best) return;
     event.preventDefault();
-    select(table.shown[0]);
+    choose(best);
     table.table.focus();
   });
   document.addEventListener("keydown", (event) => {
+    const { search, zoom } = address.view;
+
     if (event.key === "/" && event.target !== box) {
       event.preventDefault();
       box.focus();
       box.select();
     } else if (event.key === "Escape") {
-      if (event.target !== box && flame.zoomed.parent) flame.zoom(profile.root);
-      else search("");
+      event.preventDefault();
+      go(search ? { search: "" } : zoom ? { zoom: "" } : { from: "", to: "" });
     }
   });
-  setUpTheme(() => flame.draw());
-
-  const busiest = table.shown.find((fn) => !fn.image.overhead);
-  if (busiest) select(busiest);
 }
 
-startPage();
+/** @param {Profile} profile */
+function startPage(profile) {
+  const box = /** @type {HTMLInputElement} */ (byId("search"));
+  const stateOf = stateMaker(profile);
+  const address = new Address({
+    measure: profile.data.measures[0].name, tracks: [], from: "", to: "", focus: [], hide: [],
+    tab: "flame", zoom: "", fn: "", search: "", sort: "self", by: "",
+  }, (view) => mendView(profile, view), show);
+  /** @type {Actions} */
+  const actions = {
+    go: (changes, gesture) => address.go(changes, gesture),
+    choose: (fn, gesture) => address.go({ fn: fn.key, zoom: zoomShowing(stateOf(address.view), fn) }, gesture),
+    toggleSearch: (search) => address.go({ search: address.view.search === search ? "" : search }),
+    openTab(tab) {
+      const turned = (tab === "inverted") !== (address.view.tab === "inverted");
+      const state = stateOf({ ...address.view, tab, zoom: turned ? "" : address.view.zoom });
+
+      address.go({ tab, zoom: state.chosen && state.view.fn ? zoomShowing(state, state.chosen) : state.view.zoom });
+    },
+  };
+  const table = new FunctionTable(profile.data, actions);
+  const panels = [new Timeline(profile, actions), new Tabs(profile, actions), table];
+  const [lastHeader, lastDetails] = [remembered(), remembered()];
+
+  function show() {
+    const state = stateOf(address.view);
+
+    hideTooltip();
+    if (box.value !== state.view.search) box.value = state.view.search;
+    lastHeader([state.figures], () => showHeader(state, actions));
+    lastDetails([state.figures, state.chosen], () => showDetails(state, actions));
+    showFilters(state, actions);
+    panels.forEach((panel) => panel.show(state));
+  }
+
+  showTitle(profile.data);
+  setUpKeys(box, address, table, actions);
+  setUpTheme(show);
+}
+
+startPage(readProfile(JSON.parse(String(byId("data").textContent))));

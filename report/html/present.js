@@ -1,14 +1,17 @@
-// Figures as text, and the small elements that every panel uses. Users' text only ever becomes a
-// text node or an attribute, never markup.
-/* exported byId, element, formatCount, formatSeconds, formatCost, formatShare, plural, paint,
-   swatch, shareCell */
+// The small elements that every panel uses. Users' text only ever becomes a text node or an
+// attribute, never markup.
+/* global formatChange, formatCost, formatSeconds, formatShare, HUES, plural */
+/* exported byId, element, button, onSingleClick, refill, paint, swatch, functionName, shareCell, changeCell,
+   tableOf, prepareCanvas, showTooltip, hideTooltip, onResize */
+
+/** @typedef {Node | string} Content */
 
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
+/** @type {(tag: string, className: string, ...children: Content[]) => HTMLElement} */
 function element(tag, className, ...children) {
   const created = document.createElement(tag);
 
@@ -17,43 +20,37 @@ function element(tag, className, ...children) {
   return created;
 }
 
-/** @param {string | number | null} count */
-function formatCount(count) {
-  return count === null ? "–" : String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+/**
+ * The second click of a double click would land on whatever the first had put there.
+ * @type {(target: HTMLElement, action: (event: MouseEvent) => void) => HTMLElement}
+ */
+function onSingleClick(target, action) {
+  target.addEventListener("click", (event) => event.detail > 1 || action(event));
+  return target;
 }
 
-/** @type {(count: string | number, noun: string) => string} */
-function plural(count, noun) {
-  return `${formatCount(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+/** @type {(id: string, action: (event: MouseEvent) => void, ...children: Content[]) => HTMLElement} */
+function button(id, action, ...children) {
+  return Object.assign(onSingleClick(element("button", "", ...children), action), id ? { id } : {});
 }
 
-/** @param {number} seconds */
-function formatSeconds(seconds) {
-  const units = ["s", "ms", "µs", "ns"];
-  let value = seconds;
-  let unit = 0;
+/**
+ * Replaces an element's children. The keyboard's focus passes to the one with the same ID, or else
+ * to the element, so that Tab carries on from there.
+ * @type {(target: HTMLElement, children: Content[]) => void}
+ */
+function refill(target, children) {
+  const focused = target.contains(document.activeElement) && document.activeElement;
 
-  if (seconds === 0) return "0";
-  for (; value < 0.9995 && unit < units.length - 1; unit++) value *= 1000;
-  return `${value < 100 ? value.toPrecision(3) : formatCount(Math.round(value))} ${units[unit]}`;
-}
-
-/** @type {(profile: Profile, cost: Cost, divisor?: number) => string} */
-function formatCost(profile, cost, divisor = 1) {
-  const few = cost.seconds > 0 && cost.hits < profile.data.fewSamples;
-  return (few ? "~" : "") + formatSeconds(cost.seconds / divisor);
-}
-
-/** @type {(profile: Profile, seconds: number) => string} */
-function formatShare(profile, seconds) {
-  const whole = profile.root.total.seconds;
-  return `${(whole > 0 ? (100 * seconds) / whole : 0).toFixed(1)}%`;
+  target.replaceChildren(...children);
+  if (!focused || focused === target) return;
+  if (!target.hasAttribute("tabindex")) target.tabIndex = -1;
+  (document.getElementById(focused.id || target.id) || target).focus({ preventScroll: true });
 }
 
 /** @type {(target: HTMLElement, image: ProfileImage) => HTMLElement} */
 function paint(target, image) {
-  target.style.setProperty("--hue", String(image.hue));
-  target.style.setProperty("--vivid", image.overhead ? "0%" : "60%");
+  target.style.setProperty("--hue", String(HUES[image.colour]));
   return target;
 }
 
@@ -62,12 +59,79 @@ function swatch(image) {
   return paint(element("span", "swatch"), image);
 }
 
-/** @type {(profile: Profile, cost: Cost) => HTMLElement} */
-function shareCell(profile, cost) {
-  const share = formatShare(profile, cost.seconds);
-  const cell = element("td", "share", formatCost(profile, cost), element("span", "", share));
+/** @type {(state: State, fn: Fn) => Content[]} */
+function functionName({ profile }, fn) {
+  const foreign = !profile.data.images[fn.image.index].executable;
+  const label = Object.assign(element("span", "label", fn.label), { title: fn.name });
+
+  return [
+    swatch(fn.image),
+    label,
+    fn.inlined ? element("span", "tag", " inlined") : "",
+    foreign ? element("span", "place", ` @${fn.image.label}`) : "",
+  ];
+}
+
+/** @type {(state: State, cost: Cost) => HTMLElement} */
+function shareCell(state, cost) {
+  const share = formatShare(cost.seconds, state.figures.now.times.whole.seconds);
+  const cell = element("td", "share", formatCost(state, cost), element("span", "", share));
 
   cell.style.setProperty("--share", share);
   cell.title = plural(cost.hits, "sample");
   return cell;
+}
+
+/** @type {(before: Cost, now: Cost, margin: number) => HTMLElement} */
+function changeCell(before, now, margin) {
+  const change = now.seconds - before.seconds;
+  const noise = Math.abs(change) <= margin;
+  const cell = element("td", `change ${noise ? "muted" : change > 0 ? "slower" : "faster"}`, formatChange(change));
+
+  cell.title = `${formatSeconds(before.seconds)} → ${formatSeconds(now.seconds)}${noise ? ", within noise" : ""}`;
+  return cell;
+}
+
+/** @type {(className: string, headings: [className: string, text: string][], rows: HTMLElement[]) => HTMLElement} */
+function tableOf(className, headings, rows) {
+  const head = element("tr", "", ...headings.map(([kind, text]) => element("th", kind, text)));
+  const body = element("tbody", "");
+
+  rows.forEach((row) => body.append(row));
+  return element("table", className, element("thead", "", head), body);
+}
+
+/**
+ * Clears a canvas and gives it a size, in pixels of the page however dense the screen's are.
+ * @type {(canvas: HTMLCanvasElement, width: number, height: number) => CanvasRenderingContext2D}
+ */
+function prepareCanvas(canvas, width, height) {
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+/** @type {(event: MouseEvent, ...children: Content[]) => void} */
+function showTooltip({ clientX, clientY }, ...children) {
+  const tooltip = byId("tooltip");
+
+  tooltip.hidden = false;
+  tooltip.replaceChildren(...children);
+  const fitsBelow = clientY + 18 + tooltip.offsetHeight < innerHeight;
+  tooltip.style.left = `${Math.max(0, Math.min(clientX + 12, innerWidth - tooltip.offsetWidth - 8))}px`;
+  tooltip.style.top = `${fitsBelow ? clientY + 18 : clientY - 8 - tooltip.offsetHeight}px`;
+}
+
+function hideTooltip() {
+  byId("tooltip").hidden = true;
+}
+
+/** @type {(target: HTMLElement, action: () => void) => void} */
+function onResize(target, action) {
+  new ResizeObserver(() => requestAnimationFrame(action)).observe(target);
 }

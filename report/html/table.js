@@ -1,142 +1,116 @@
-// The sortable table of functions. Only the rows in view exist; spacers stand for the rest.
-/* global byId, element, formatCost, formatCount, plural, shareCell, swatch */
+// The sortable table of functions.
+/* global byId, columnsOf, element, formatCount, onSingleClick, plural, remembered, ScrollingRows */
 /* exported FunctionTable */
 
-const SPARE_ROWS = 20;
+/** @type {(state: State, column: Column, reversed: boolean) => Fn[]} */
+function sortFunctions(state, column, reversed) {
+  const { listed, now } = state.figures;
+  const totals = now.times.total.microseconds;
+  const keys = new Array(totals.length);
+  const sign = (column.kind === "name") === reversed ? -1 : 1;
 
-/** @type {Record<string, (fn: Fn) => number | string>} */
-const SORT_KEYS = {
-  self: (fn) => fn.self.seconds,
-  total: (fn) => fn.total.seconds,
-  calls: (fn) => (fn.calls === null ? -1 : Number(fn.calls)),
-  perCall: (fn) => (Number(fn.calls) ? fn.total.seconds / Number(fn.calls) : -1),
-  name: (fn) => fn.brief.toLowerCase(),
-  image: (fn) => fn.image.label,
-};
+  for (const fn of listed) keys[fn.index] = column.order(state, fn);
+  return [...listed].sort(({ index: a }, { index: b }) => {
+    if (keys[a] === keys[b]) return totals[b] - totals[a];
+    return keys[a] < keys[b] ? -sign : sign;
+  });
+}
+
+/**
+ * In digits' widths, with room for a sign.
+ * @type {(figures: Figures, kind: "outer" | "recursive") => string}
+ */
+function longestCount({ sides }, kind) {
+  const most = Math.max(...sides.map(({ calls }) => Number(calls[kind].reduce((a, b) => (b > a ? b : a), BigInt(0)))));
+  return `${most > 0 ? 1.15 * most.toFixed().length + 1 : 0}ch`;
+}
 
 class FunctionTable {
   /**
-   * @param {Profile} profile
-   * @param {(fn: Fn) => void} onSelect
+   * @param {Data} data
+   * @param {Actions} actions
    */
-  constructor(profile, onSelect) {
-    this.profile = profile;
-    this.onSelect = onSelect;
-    this.view = byId("table-scroll");
-    this.table = /** @type {HTMLTableElement} */ (byId("functions"));
-    this.headings = [...this.table.querySelectorAll("th")];
-    this.rowHeight = parseFloat(getComputedStyle(this.table).getPropertyValue("--row"));
-    this.sorted = profile.functions;
-    this.shown = profile.functions;
-    /** @type {Fn | null} */
-    this.selected = null;
+  constructor(data, actions) {
+    this.actions = actions;
+    this.table = byId("functions");
+    this.columns = columnsOf(data);
+    this.headings = this.columns.map((column) => this.heading(column));
+    this.rows = new ScrollingRows(byId("table-scroll"), (position) => this.row(position));
+    this.lastSorted = remembered();
+    /** @type {State | null} */
+    this.state = null;
+    /** @type {Fn[]} */
+    this.shown = [];
+    /** @type {Fn | null} Chosen during a search that does not find it, and listed all the same. */
+    this.guest = null;
 
-    this.headings.forEach((heading) => heading.addEventListener("click", () => this.sortBy(heading)));
-    this.view.addEventListener("scroll", () => this.draw());
+    byId("headings").append(...this.headings);
     this.table.addEventListener("keydown", (event) => this.handleKey(event));
-    new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.view);
-    this.sortBy(byId("by-self"));
   }
 
-  /**
-   * Figures start largest first and names from A; a second click turns the order round.
-   * @param {HTMLElement} heading
-   */
-  sortBy(heading) {
-    const keys = this.profile.functions.map(SORT_KEYS[String(heading.dataset.key)]);
-    const before = heading.getAttribute("aria-sort");
-    const ascending = before ? before === "descending" : typeof keys[0] === "string";
-    const sign = ascending ? 1 : -1;
+  /** @param {Column} column */
+  heading({ key, heading, kind }) {
+    const cell = element("th", kind, element("button", "", heading));
 
-    this.sorted = [...this.profile.functions].sort((a, b) => {
-      if (keys[a.index] === keys[b.index]) return b.total.seconds - a.total.seconds;
-      return keys[a.index] < keys[b.index] ? -sign : sign;
+    cell.dataset.key = key;
+    cell.addEventListener("click", () => {
+      this.actions.go({ sort: this.state && this.state.view.sort === key ? `-${key}` : key });
     });
-    this.headings.forEach((other) => other.removeAttribute("aria-sort"));
-    heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-    this.showMatches();
+    return cell;
   }
 
-  showMatches() {
-    const all = plural(this.sorted.length, "function");
+  /** @param {State} state */
+  show(state) {
+    const { view, figures, matches, chosen } = state;
+    const last = this.state;
+    const reversed = view.sort.startsWith("-");
+    const column = this.columns.find(({ key }) => key === view.sort.slice(Number(reversed))) || this.columns[1];
+    const sorted = this.lastSorted([figures, view.sort], () => sortFunctions(state, column, reversed));
+    const found = matches ? sorted.filter((fn) => matches.marked[fn.index]) : sorted;
+    const searched = !last || last.matches !== matches;
 
-    this.shown = this.sorted.filter((fn) => fn.matches);
-    byId("table-status").textContent =
-      this.shown.length === this.sorted.length ? all : `${formatCount(this.shown.length)} of ${all}`;
+    this.state = state;
+    if (searched || last.chosen !== chosen) this.guest = searched ? null : chosen;
+    this.shown = matches && this.guest ? sorted.filter((fn) => matches.marked[fn.index] || fn === this.guest) : found;
+    this.headings.forEach((heading) => heading.removeAttribute("aria-sort"));
+    this.headings[this.columns.indexOf(column)]
+      .setAttribute("aria-sort", (column.kind === "name") === reversed ? "descending" : "ascending");
+    if (!last || last.figures.now.calls !== figures.now.calls) {
+      this.table.style.setProperty("--outer", longestCount(figures, "outer"));
+      this.table.style.setProperty("--recursive", longestCount(figures, "recursive"));
+    }
     this.table.setAttribute("aria-rowcount", String(this.shown.length + 1));
-    this.view.scrollTop = 0;
-    this.draw();
-  }
+    byId("table-status").textContent = (matches ? `${formatCount(found.length)} of ` : "") +
+      plural(sorted.length, "function") + (matches && matches.inFullNames ? ", by their full names" : "");
 
-  /** @param {Fn} fn */
-  select(fn) {
-    const top = this.shown.indexOf(fn) * this.rowHeight;
-    // The heading covers one row of the view.
-    const leastScroll = top + 2 * this.rowHeight - this.view.clientHeight;
-
-    this.selected = fn;
-    if (top >= 0) this.view.scrollTop = Math.min(top, Math.max(this.view.scrollTop, leastScroll));
-    this.draw();
-  }
-
-  draw() {
-    const { scrollTop, clientHeight } = this.view;
-    const first = Math.max(0, Math.floor(scrollTop / this.rowHeight) - SPARE_ROWS);
-    const functions = this.shown.slice(first, Math.ceil((scrollTop + clientHeight) / this.rowHeight) + SPARE_ROWS);
-
+    // Until the reader chooses, a new order starts at its top.
+    const position = view.fn && chosen ? this.shown.indexOf(chosen) : -1;
     this.table.removeAttribute("aria-activedescendant");
-    this.table.tBodies[0].replaceChildren(
-      ...this.spacer(first),
-      ...functions.map((fn, offset) => this.row(fn, first + offset)),
-      ...this.spacer(this.shown.length - first - functions.length)
-    );
+    this.rows.show(this.shown.length, Math.max(position, searched || last.view.sort !== view.sort ? 0 : -1));
   }
 
-  /** @param {number} rows */
-  spacer(rows) {
-    const spacer = element("tr", "", element("td", ""));
+  /** @param {number} position */
+  row(position) {
+    const state = /** @type {State} */ (this.state);
+    const fn = this.shown[position];
+    const row = element("tr", "choice", ...this.columns.map((column) => column.cell(state, fn)));
 
-    spacer.style.height = `${rows * this.rowHeight}px`;
-    spacer.setAttribute("aria-hidden", "true");
-    return rows > 0 ? [spacer] : [];
-  }
-
-  /**
-   * @param {Fn} fn
-   * @param {number} position
-   */
-  row(fn, position) {
-    const calls = Number(fn.calls);
-    const perCall = calls && fn.total.seconds ? formatCost(this.profile, fn.total, calls) : "–";
-    const name = element("td", "name", swatch(fn.image), fn.brief);
-    const row = element(
-      "tr", "choice",
-      name,
-      element("td", "image muted", fn.image.label),
-      shareCell(this.profile, fn.self),
-      shareCell(this.profile, fn.total),
-      element("td", "count", formatCount(fn.calls) + (fn.recursiveCalls ? `+${formatCount(fn.recursiveCalls)}` : "")),
-      element("td", "per-call muted", perCall)
-    );
-
-    name.title = `${fn.name} in ${fn.image.label}`;
     row.id = `function-${fn.index}`;
     row.setAttribute("aria-rowindex", String(position + 2));
-    row.setAttribute("aria-selected", String(fn === this.selected));
-    if (fn === this.selected) this.table.setAttribute("aria-activedescendant", row.id);
-    row.addEventListener("click", () => this.onSelect(fn));
-    return row;
+    row.setAttribute("aria-selected", String(fn === state.chosen));
+    if (fn === state.chosen) this.table.setAttribute("aria-activedescendant", row.id);
+    return onSingleClick(row, () => this.actions.choose(fn));
   }
 
   /** @param {KeyboardEvent} event */
   handleKey(event) {
-    const page = Math.max(1, Math.floor(this.view.clientHeight / this.rowHeight) - 2);
+    const { page } = this.rows;
     /** @type {Record<string, number>} */
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
 
     if (!steps[event.key] || this.shown.length === 0) return;
     event.preventDefault();
-    const position = this.shown.findIndex((fn) => fn === this.selected) + steps[event.key];
-    this.onSelect(this.shown[Math.max(0, Math.min(position, this.shown.length - 1))]);
+    const position = this.shown.findIndex((fn) => this.state && fn === this.state.chosen) + steps[event.key];
+    this.actions.choose(this.shown[Math.max(0, Math.min(position, this.shown.length - 1))], "table keys");
   }
 }

@@ -1,5 +1,5 @@
-// Drives headless Chromium through its DevTools pipe, with real mouse and key events.
-// CHROMIUM names the browser if it is not `chromium` on the PATH.
+// Drives a headless browser with real mouse and key events. chromium.js and firefox.js each supply
+// start, resize, navigate, run, mouse, key and picture.
 "use strict";
 
 const { spawn } = require("child_process");
@@ -9,93 +9,82 @@ const os = require("os");
 const path = require("path");
 const { pathToFileURL } = require("url");
 
-const FLAGS = [
-  "--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
-  "--disable-background-networking", "--disable-component-update", "--disable-sync",
-  "--disable-dev-shm-usage",
-];
-const KEY_CODES = {
-  Backspace: 8, Tab: 9, Enter: 13, Escape: 27, End: 35, Home: 36,
-  ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40,
-};
-
 class Browser {
-  constructor(folder) {
-    const sandbox = process.getuid() === 0 ? ["--no-sandbox"] : [];
-    const flags = [...FLAGS, ...sandbox, `--user-data-dir=${folder}`, "about:blank"];
-    let unread = "";
+  /** Runs `work` with a browser. Any exception of the page fails it; in Chromium, any message or request too. */
+  static async use(work) {
+    const browser = new this();
 
-    this.child = spawn(process.env.CHROMIUM || "chromium", flags, {
-      env: { ...process.env, TMPDIR: folder }, // when killed, it leaves its socket there
-      stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
-    });
-    // Its helper processes share standard error, so "close" comes only once they have ended too.
-    this.child.stderr.resume();
-    this.exited = once(this.child, "close");
+    try {
+      await browser.start();
+      await work(browser);
+    } finally {
+      browser.problems.forEach((problem) => console.error(problem));
+      if (browser.problems.length > 0) process.exitCode = 1;
+      browser.child.kill();
+      await browser.exited;
+      fs.rmSync(browser.folder, { recursive: true });
+    }
+  }
+
+  constructor() {
+    this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "browser-"));
     this.waiting = new Map();
     this.lastId = 0;
     this.problems = [];
-    this.child.stdio[4].setEncoding("utf8").on("data", (text) => {
-      const messages = (unread + text).split("\0");
-      unread = messages.pop();
-      messages.forEach((message) => this.receive(JSON.parse(message)));
-    });
   }
 
-  receive({ id, method, params, result, error }) {
-    const complaint = ["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"].includes(method);
-    const fetched = method === "Network.requestWillBeSent" && params.type !== "Document";
-    const waiter = this.waiting.get(id || method);
+  launch(program, flags, morePipes) {
+    this.child = spawn(program, flags, {
+      env: { ...process.env, HOME: this.folder, TMPDIR: this.folder }, // when killed, it leaves files there
+      stdio: ["ignore", "pipe", "pipe", ...morePipes],
+    });
+    // Its helper processes share its output, so "close" comes only once they have ended too.
+    this.child.stdout.resume();
+    this.child.stderr.resume();
+    this.exited = once(this.child, "close");
+  }
 
-    if (complaint || fetched) this.problems.push(JSON.stringify(params));
-    if (waiter && error) waiter.reject(new Error(error.message));
-    else if (waiter) waiter.resolve(result);
+  unlessEnded(promise) {
+    return Promise.race([promise, this.exited.then(() => Promise.reject(new Error("the browser ended")))]);
   }
 
   /** The reply with this ID, or the next event of this name. */
   awaitMessage(key) {
-    const message = new Promise((resolve, reject) => this.waiting.set(key, { resolve, reject }));
-    return Promise.race([message, this.exited.then(() => Promise.reject(new Error("Chromium ended")))]);
+    return this.unlessEnded(new Promise((resolve, reject) => this.waiting.set(key, { resolve, reject })));
   }
 
-  send(method, params = {}) {
-    const id = ++this.lastId;
+  settle(key, error, result) {
+    const waiter = this.waiting.get(key);
 
-    this.child.stdio[3].write(`${JSON.stringify({ id, method, params, sessionId: this.sessionId })}\0`);
-    return this.awaitMessage(id);
+    if (waiter && error) waiter.reject(new Error(error.message));
+    else if (waiter) waiter.resolve(result);
   }
 
-  async attach() {
-    const { targetId } = await this.send("Target.createTarget", { url: "about:blank" });
-
-    this.sessionId = (await this.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
-    for (const domain of ["Page", "Runtime", "Log", "Network"]) await this.send(`${domain}.enable`);
-  }
-
-  async open(file, { width = 1280, height = 800, scheme = "light" } = {}) {
-    await this.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
-    await this.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: scheme }] });
-    await Promise.all([
-      this.awaitMessage("Page.loadEventFired"),
-      this.send("Page.navigate", { url: pathToFileURL(file).href }),
-    ]);
+  /** Loads a file afresh. `hash` starts with "#". */
+  async open(file, { width = 1280, height = 800, hash = "" } = {}) {
+    await this.navigate("about:blank");
+    await this.resize(width, height);
+    await this.navigate(pathToFileURL(file).href + hash);
     await this.painted();
   }
 
   /** Runs a function in the page. Its arguments and result travel as JSON. */
-  async evaluate(code, ...values) {
-    const { result, exceptionDetails } = await this.send("Runtime.evaluate", {
-      expression: `(${code})(...${JSON.stringify(values)})`,
-      awaitPromise: true,
-      returnByValue: true,
-    });
-
-    if (exceptionDetails) throw new Error(result.description);
-    return result.value;
+  evaluate(code, ...values) {
+    return this.run(`(${code})(...${JSON.stringify(values)})`);
   }
 
   painted() {
     return this.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  }
+
+  /** Goes back or forward in the page's own history, or to another of its addresses. */
+  async travel(where) {
+    await this.evaluate((target) => new Promise((done) => {
+      window.addEventListener("popstate", () => done(), { once: true });
+      if (typeof target === "number") history.go(target);
+      else location.hash = target;
+    }), where);
+    await this.painted();
   }
 
   texts(selector) {
@@ -106,49 +95,42 @@ class Browser {
     return (await this.texts(selector))[0];
   }
 
-  /** Clicks at a fraction of the element's width, and `down` pixels below its top. */
-  async click(selector, across = 0.5, down = 8) {
+  /** The place at a fraction of the element's width, and `down` pixels below its top. */
+  async place(selector, across, down) {
     const box = await this.evaluate((wanted) => {
       const found = document.querySelector(wanted);
       found.scrollIntoView({ block: "nearest" });
       return found.getBoundingClientRect().toJSON();
     }, selector);
-    const place = { x: box.x + across * box.width, y: box.y + down, button: "left", clickCount: 1 };
 
-    for (const type of ["mouseMoved", "mousePressed", "mouseReleased"]) {
-      await this.send("Input.dispatchMouseEvent", { type, ...place });
-    }
+    return [box.x + across * box.width, box.y + down];
+  }
+
+  async click(selector, { across = 0.5, down = 8, times = 1, shift = false } = {}) {
+    const place = await this.place(selector, across, down);
+    const clicks = Array.from({ length: times }, () => [["down", ...place], ["up", ...place]]);
+
+    await this.mouse([["move", ...place], ...clicks.flat()], shift);
+    await this.painted();
+  }
+
+  /** From one fraction of the element's width to another. */
+  async drag(selector, from, to) {
+    const [start, end] = [await this.place(selector, from, 8), await this.place(selector, to, 8)];
+
+    await this.mouse([["move", ...start], ["down", ...start], ["move", ...end], ["up", ...end]]);
     await this.painted();
   }
 
   /** Each key is a character, or a name such as "Enter". */
   async press(...keys) {
-    for (const key of keys) {
-      const event = { key, windowsVirtualKeyCode: KEY_CODES[key] };
-      const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
-
-      await this.send("Input.dispatchKeyEvent", { type: "keyDown", text, ...event });
-      await this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
-    }
+    for (const key of keys) await this.key(key);
     await this.painted();
   }
-}
 
-/** Runs `work` with a browser. Any console message, exception or request of the page fails it. */
-async function withBrowser(work) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "chromium-"));
-  const browser = new Browser(folder);
-
-  try {
-    await browser.attach();
-    await work(browser);
-  } finally {
-    browser.problems.forEach((problem) => console.error(problem));
-    if (browser.problems.length > 0) process.exitCode = 1;
-    browser.child.kill();
-    await browser.exited;
-    fs.rmSync(folder, { recursive: true });
+  async screenshot(file) {
+    fs.writeFileSync(file, await this.picture(), "base64");
   }
 }
 
-module.exports = { withBrowser };
+module.exports = { Browser };

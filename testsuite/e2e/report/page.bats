@@ -1,76 +1,219 @@
-# --format=html, driven in headless Chromium by page.js. A console message, an exception or a
-# request for another file fails any of these tests.
+# --format=html, driven from file:// by page.js. A console message, an exception or a request for
+# another file fails a scenario. A browser is slow to start, so one Chromium plays them all first.
 
 load ../../lib/common
 load ../../lib/views
 
-setup_file() {
-    known_profile "$BATS_FILE_TMPDIR/known"
+# Two ranks of two threads, in three phases, with kernel time, waits and an inlined function.
+job_profile() {
+    scripted "$1" <<'END'
+process 0
+fact elapsed 4200
+fact flags 33
+thread main
+window 0
+stack 100 main setup
+window 1
+stack 60 main step relax|stencil
+stack 30 main step relax|stencil copy@/lib/libc.so.6
+window 2
+measure sleep
+stack 100 main checkpoint nap@/lib/libc.so.6
+window 3
+measure kernel
+stack 40 main checkpoint write@/lib/libc.so.6
+thread helper
+window 1
+stack 70 start relax|stencil
+stack 5 ... relax
+arc 1 main setup
+arc 10 main step
+arc 10 step relax
+arc 300 relax|stencil halo
+arc 2 main checkpoint
+process 1
+fact elapsed 4200
+fact flags 33
+thread main
+window 0
+stack 50 main setup
+window 1
+stack 100 main step relax|stencil
+window 2
+stack 100 main step relax step relax
+stack 5 main step MPI_Barrier@/lib/libmpi.so.40
+thread helper
+window 3
+measure lock
+stack 90 start rest
+arc 1 main setup
+arc 20 main step
+arc 25 step relax
+arc 5 relax step
+arc 700 relax|stencil halo
+END
 }
 
-# drive SCENARIO [ARGUMENT...]: plays a scenario on the page of these arguments, or the known one.
-drive() {
-    (($# > 1)) || set -- "$1" "$BATS_FILE_TMPDIR/known"
-    gprofx --format=html --output=page.html "${@:2}"
-    node "$BATS_TEST_DIRNAME/page.js" "$1" page.html
+# Names that mislead a search: one within another, in a hidden template argument, and namesakes.
+misleading_profile() {
+    local parse=_ZN8nlohmann6detail6parserINS_10basic_jsonINS_14adl_serializerEEENS0_22iterator_input_adapterEE5parseEv
+    one_thread "$1" <<END
+stack 400 main round_trip $parse
+stack 100 main round_trip $parse malloc@/lib/libc.so.6
+stack 50 main round_trip _ZN10serializer4dumpEv
+stack 200 main make_orders malloc@/lib/libc.so.6
+stack 120 main make_orders free@/lib/libc.so.6 _int_free@/lib/libc.so.6
+stack 30 main make_orders free@/lib/libc.so.6
+stack 40 main sign@/lib/libcrypto.so.3 helper#1
+stack 59 main make_orders helper#2
+stack 1 main $(printf 'deep%d ' {1..40}) needle
+arc 123456789 make_orders free@/lib/libc.so.6
+$(printf 'arc 1 main idle%d\n' {1..60})
+END
+}
+
+setup_file() {
+    export PAGES=$BATS_FILE_TMPDIR
+    cd "$PAGES"
+    known_profile known
+    awkward_profile awkward
+    job_profile job
+    misleading_profile misleading
+    one_thread empty </dev/null
+    seq 50000 | awk '{ print "stack 1 main f" $1; print "arc", $1, "main f" $1 }' | one_thread large
+    classic_profile classic
+    build_app -O2 "${GMONX[@]}"
+    GMONX_WAITS=1 ./app
+    mv gmon.out real
+    gcc -pg -x c -o dies - "${GMONX[@]}" <<<'#include <signal.h>
+int main(void) { return raise(SIGKILL); }'
+    ./dies || mv gmon.out killed
+
+    for name in known awkward job misleading empty large real killed; do
+        gprofx --format=html --output="$name.html" "$name"
+    done
+    gprofx --format=html --output=classic.html classic/app classic/gmon.out
+    gprofx --format=html --output=focused.html --focus=cheap --hide=solve known
+    gprofx --format=html --output=sourceless.html --omit-source real
+    GPROFX=$GPROFX node "$BATS_TEST_DIRNAME/page.js" chromium >played || true
+}
+
+# passed SCENARIO...
+passed() {
+    local name
+    for name; do
+        grep "^$name: " "$PAGES/played"
+        grep -qx "$name: ok" "$PAGES/played"
+    done
 }
 
 @test "the page shows time by image, exact calls, and marks figures from few samples" {
-    drive summary
+    passed summary
 }
 
-@test "a click zooms the flame graph, and a button resets it" {
-    drive zoom
+@test "a click zooms the flame graph either way up, and a button resets it" {
+    passed zoom inverted
 }
 
 @test "a search filters the table, dims the flame graph and counts recursion once" {
-    drive search
+    passed search
 }
 
-@test "a heading sorts the table, and a second click reverses it" {
-    drive sort
-}
-
-@test "a click shows callers and callees, which lead on" {
-    drive click
+@test "a heading sorts the table, and a click shows callers and callees, which lead on" {
+    passed sort click
 }
 
 @test "the keyboard alone zooms, sorts, searches and follows callers" {
-    drive keyboard
+    passed keyboard
 }
 
 @test "the page follows the system's theme, and a button overrides it" {
-    drive theme
+    passed theme
 }
 
-@test "names that look like markup stay text in the page" {
-    awkward_profile awkward
-    drive awkward awkward
-    is_text page.html
+@test "names that look like markup stay text in the page and in its address" {
+    passed awkward
+    is_text "$PAGES/awkward.html"
 }
 
-@test "the page obeys --focus and --hide" {
-    drive focused --focus=cheap --hide=solve "$BATS_FILE_TMPDIR/known"
+@test "the page obeys --focus and --hide, and has its own" {
+    passed focused focusAndHide
+}
+
+@test "a click chooses a track, a drag a window, and a switch the measure" {
+    passed timeline
+}
+
+@test "the page's figures equal the command line's for the same filters" {
+    passed sameAsScripted sameAsReal
+}
+
+@test "the page shows the balance of ranks and of threads" {
+    passed balance
+}
+
+@test "the page has the source of sampled functions, and no other" {
+    passed source
+    grep -q 'the hot call' "$PAGES/real.html"
+    run -1 grep -c -e 'Known times and calls' -e '__asm__ volatile("")' -e 'include.*prctl' "$PAGES/real.html"
+}
+
+@test "--omit-source leaves the text out of the page, and the lines' figures in" {
+    passed sourceless
+    run -1 grep -c 'the hot call' "$PAGES/sourceless.html"
+    run -1 gprofx --omit-source "$PAGES/real"
+    [[ $output == *"--omit-source goes with --format=html" ]]
+}
+
+@test "Back, Forward, a reload and a sent link give the same view, and a wrong address does no harm" {
+    passed history wrongAddress
+}
+
+@test "the page has every note and line of the text summary" {
+    passed notes
+}
+
+@test "a search looks at the names that are shown, and gives its share of the zoom" {
+    passed shownNames shareOfZoom
+}
+
+@test "following a caller brings it into view in the graph and the table, and Back returns" {
+    passed followAndBack
+}
+
+@test "names and figures can be read in a small window and on a phone" {
+    passed smallScreens
+}
+
+@test "an image has its self and total time labelled, and @libc is not libcrypto" {
+    passed image
+}
+
+@test "two functions of one name are told apart" {
+    passed namesakes
+}
+
+@test "Enter chooses the exact name, and Esc from the search box resets the zoom" {
+    passed enterAndEscape
+}
+
+@test "a double click is one step" {
+    passed doubleClick
 }
 
 @test "the page of a classic profile has a flame graph, and says that it is estimated" {
-    classic_profile .
-    drive classic app gmon.out
-}
-
-@test "the page of a run that was killed says so" {
-    gcc -pg -x c -o killed - "${GMONX[@]}" <<<'#include <signal.h>
-int main(void) { return raise(SIGKILL); }'
-    run -137 ./killed
-    drive cutShort gmon.out
+    passed classic
 }
 
 @test "the page of an empty profile says so" {
-    one_thread empty </dev/null
-    drive empty empty
+    passed empty
 }
 
 @test "a page of 50,000 functions holds only the rows in view" {
-    seq 50000 | awk '{ print "stack 1 main f" $1; print "arc", $1, "main f" $1 }' | one_thread large
-    drive large large
+    passed large
+}
+
+@test "all of it works in Firefox" {
+    cd "$PAGES"
+    GPROFX=$GPROFX node "$BATS_TEST_DIRNAME/page.js" firefox
 }

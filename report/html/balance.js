@@ -1,0 +1,72 @@
+// The balance of ranks, processes or threads: a bar for each, and the functions' least, mean and most.
+/* global button, byId, element, formatCost, formatSeconds, functionName, hideTooltip, membersOf, onSingleClick,
+   refill, showTooltip, spreadOver, tableOf */
+/* exported showBalance */
+
+const MOST_SPREADS = 50;
+const MOST_LABELLED = 12;
+
+/** @type {(state: State, shares: Share[], actions: Actions) => HTMLElement} */
+function shareChart({ chosen }, shares, { go }) {
+  const most = shares.reduce((largest, share) => Math.max(largest, share.seconds), 0) || 1;
+  const chart = element("div", shares.length > 200 ? "chart dense" : "chart");
+
+  for (const { track, seconds, chosenSeconds } of shares) {
+    const column = element("div", "", shares.length > MOST_LABELLED ? "" : element("span", "", track.label));
+    const inChosen = chosen ? `, of which ${formatSeconds(chosenSeconds)} in ${chosen.label} and its callees` : "";
+
+    column.style.setProperty("--all", `${(100 * seconds) / most}%`);
+    column.style.setProperty("--chosen", `${(100 * chosenSeconds) / most}%`);
+    column.addEventListener("mousemove", (event) =>
+      showTooltip(event, element("strong", "", track.label), formatSeconds(seconds) + inChosen));
+    chart.append(onSingleClick(column, () => go({ tracks: [track.key] })));
+  }
+  chart.addEventListener("mouseleave", hideTooltip);
+  return chart;
+}
+
+/** @type {(state: State, spread: Spread, count: number, actions: Actions) => HTMLElement} */
+function spreadRow(state, { fn, least, most, sum, busiest }, count, actions) {
+  const ratio = sum.seconds > 0 ? (most.seconds * count) / sum.seconds : 1;
+  const row = element(
+    "tr", fn ? "choice" : "",
+    element("td", "name", fn ? element("button", "", ...functionName(state, fn)) : "All functions"),
+    element("td", "time", formatCost(state, least)),
+    element("td", "time", formatCost(state, sum, count)),
+    element("td", "time", formatCost(state, most)),
+    element("td", "time", ratio.toFixed(2)),
+    element("td", "member", busiest.label)
+  );
+
+  row.setAttribute("aria-selected", String(fn === state.chosen));
+  return fn ? onSingleClick(row, () => actions.choose(fn)) : row;
+}
+
+/** @type {(state: State, actions: Actions) => void} */
+function showBalance(state, actions) {
+  const { groups, threads } = membersOf(state);
+  const byThread = state.view.by === "thread" || groups.length < 2;
+  const members = byThread ? threads : groups;
+  const { spreads, shares } = spreadOver(state, members);
+  /** @type {(by: string, label: string) => HTMLElement} */
+  const choice = (by, label) => {
+    const made = button(`by-${by || "group"}`, () => actions.go({ by }), label);
+
+    made.setAttribute("aria-pressed", String(byThread === (by === "thread")));
+    return made;
+  };
+  const choices = [
+    ...(groups.length > 1 ? [choice("", groups[0].ranked ? "Ranks" : "Processes")] : []),
+    ...(threads.length > groups.length || byThread ? [choice("thread", "Threads")] : []),
+  ];
+  const legend = state.chosen ? `Each one's time; the dark part is ${state.chosen.label} and its callees` : "";
+
+  refill(byId("balance"), [
+    element("p", "legend", element("span", "switch", ...choices), element("span", "muted", legend)),
+    shareChart(state, shares, actions),
+    tableOf("spreads", [
+      ["name", "Self time in"], ["time", "Min"], ["time", "Mean"], ["time", "Max"], ["time", "Max/mean"],
+      ["member", "Most in"],
+    ], spreads.slice(0, MOST_SPREADS).map((spread) => spreadRow(state, spread, members.length, actions))),
+  ]);
+}

@@ -1,0 +1,47 @@
+// Adds up the exact calls of some processes, by call site and by function.
+/* exported addUpCalls */
+
+/**
+ * @typedef {object} Calls
+ * @property {BigUint64Array} bySite
+ * @property {BigUint64Array} outer By function: from other functions.
+ * @property {BigUint64Array} recursive
+ * @property {Uint8Array} involved 1 if it calls or is called.
+ */
+
+/** @type {(data: Data, processes: number[] | null) => BigUint64Array} */
+function callsBySite({ sites, processCalls }, processes) {
+  const bySite = new BigUint64Array(sites.length);
+
+  if (!processes || !processCalls) {
+    sites.forEach((site, index) => (bySite[index] = BigInt(site[1])));
+    return bySite;
+  }
+  for (const pairs of processes.map((process) => processCalls[process])) {
+    for (let at = 0; at < pairs.length; at += 2) bySite[Number(pairs[at])] += BigInt(pairs[at + 1]);
+  }
+  return bySite;
+}
+
+/**
+ * @param {Data} data
+ * @param {number[] | null} processes Null for all.
+ * @returns {Calls}
+ */
+function addUpCalls(data, processes) {
+  const bySite = callsBySite(data, processes);
+  const outer = new BigUint64Array(data.functions.length);
+  const recursive = new BigUint64Array(data.functions.length);
+  const involved = new Uint8Array(data.functions.length);
+
+  data.sites.forEach((site, index) => {
+    const callee = site[0];
+    const caller = site[2];
+
+    if (!bySite[index]) return;
+    (caller === callee ? recursive : outer)[callee] += bySite[index];
+    involved[callee] = 1;
+    if (caller >= 0) involved[caller] = 1;
+  });
+  return { bySite, outer, recursive, involved };
+}

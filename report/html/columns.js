@@ -1,0 +1,115 @@
+// The columns of the table of functions: for one profile, and for a diff.
+/* global callsOf, changeCell, element, formatCallsChange, formatCost, formatCount, functionName, meanCalls,
+   pathMargin, shareCell */
+/* exported columnsOf */
+
+/**
+ * @typedef {object} Column
+ * @property {string} key
+ * @property {string} heading
+ * @property {string} kind Its cells' class.
+ * @property {(state: State, fn: Fn) => number | string} order Figures go largest first, and names from A.
+ * @property {(state: State, fn: Fn) => HTMLElement} cell
+ */
+
+/** @type {Column} */
+const NAME_COLUMN = {
+  key: "name",
+  heading: "Function",
+  kind: "name",
+  order: (_, fn) => fn.label.toLowerCase(),
+  cell: (state, fn) => element("td", "name", ...functionName(state, fn)),
+};
+
+/** @type {Column} */
+const CALLS_COLUMN = {
+  key: "calls",
+  heading: "Calls",
+  kind: "count",
+  order: ({ figures: { now } }, fn) => (now.calls.outer[fn.index] ? Number(now.calls.outer[fn.index]) : -1),
+  cell({ figures: { now } }, fn) {
+    const recursive = meanCalls(now, now.calls.recursive[fn.index]);
+    const more = recursive ? element("span", "recursive", "+", element("span", "", formatCount(recursive))) : "";
+    const cell = element("td", "count", formatCount(callsOf(now, fn)), more);
+
+    if (recursive) cell.title = `and ${formatCount(recursive)} recursive`;
+    return cell;
+  },
+};
+
+/**
+ * 0 unless the calls and the time are of the same part of the run.
+ * @type {(state: State, fn: Fn) => number}
+ */
+function callsBehindTotal({ figures: { now, callsFollow } }, fn) {
+  return callsFollow && now.times.total.has(fn.index) ? Number(now.calls.outer[fn.index]) : 0;
+}
+
+/** @type {Column} */
+const PER_CALL_COLUMN = {
+  key: "perCall",
+  heading: "Per call",
+  kind: "per-call",
+  order: (state, fn) => state.figures.now.times.total.microseconds[fn.index] / (callsBehindTotal(state, fn) || Infinity),
+  cell(state, fn) {
+    const calls = callsBehindTotal(state, fn);
+    return element("td", "per-call", calls ? formatCost(state, state.figures.now.times.total.at(fn.index), calls) : "–");
+  },
+};
+
+/** @type {(key: "self" | "total", heading: string) => Column} */
+const timeColumn = (key, heading) => ({
+  key,
+  heading,
+  kind: "share",
+  order: ({ figures }, fn) => figures.now.times[key].microseconds[fn.index],
+  cell: (state, fn) => shareCell(state, state.figures.now.times[key].at(fn.index)),
+});
+
+/** @type {(key: "self" | "total", heading: string) => Column} */
+const changeColumn = (key, heading) => ({
+  key,
+  heading,
+  kind: "change",
+  order({ figures }, fn) {
+    const [before, now] = figures.sides.map(({ times }) => times[key].microseconds[fn.index]);
+    return Math.abs(now - before);
+  },
+  cell(state, fn) {
+    const costs = state.figures.sides.map(({ times }) => times[key].at(fn.index));
+    return changeCell(costs[0], costs[1], pathMargin(state, fn, costs, key === "self"));
+  },
+});
+
+/** @type {(state: State, fn: Fn) => bigint} */
+function callsChange({ figures }, { index }) {
+  const [before, now] = figures.sides.map((side) =>
+    meanCalls(side, side.calls.outer[index] + side.calls.recursive[index]));
+  return now - before;
+}
+
+/** @type {Column} */
+const CALLS_CHANGE_COLUMN = {
+  key: "callsChange",
+  heading: "Δ calls",
+  kind: "count",
+  order: (state, fn) => Math.abs(Number(callsChange(state, fn))),
+  cell(state, fn) {
+    const change = callsChange(state, fn);
+    return element("td", change ? "count" : "count muted", formatCallsChange(change));
+  },
+};
+
+/** @param {Data} data */
+function columnsOf(data) {
+  if (!data.diff) {
+    return [NAME_COLUMN, timeColumn("self", "Self"), timeColumn("total", "Total"), CALLS_COLUMN, PER_CALL_COLUMN];
+  }
+  return [
+    NAME_COLUMN,
+    changeColumn("self", "Δ self"),
+    changeColumn("total", "Δ total"),
+    { ...timeColumn("total", "New total"), key: "newTotal" },
+    CALLS_CHANGE_COLUMN,
+  ];
+}

@@ -1,0 +1,124 @@
+// The data that the reporter embeds, and the objects made from it that no filter changes.
+/* global readTracks */
+/* exported readProfile, ROOT, CUT, FRAME_FIELDS, SAMPLE_FIELDS, POSITION_FIELDS, FIRST_WAIT_KIND, HUES */
+
+/**
+ * @typedef {object} Data Times are in microseconds, and -1 stands for no index.
+ * @property {string} title
+ * @property {string} command
+ * @property {string | null} filter The command line's, in words.
+ * @property {boolean} callsFollow Whether its calls are of the same part of the run as its times.
+ * @property {number} fewSamples
+ * @property {string[]} warnings
+ * @property {Measure[]} measures The first is the one to start with.
+ * @property {{label: string, path: string, executable: boolean}[]} images
+ * @property {[name: string, brief: string | null, detail: string, image: number, inlined: 0 | 1,
+ *             file: number, firstLine: number, lastLine: number][]} functions
+ * @property {SourceFile[]} files
+ * @property {{pid: number, rank: number | null, host: string, command: string}[]} processes
+ * @property {{process: number, tid: number, name: string, count: number}[]} threads
+ * @property {number[]} frames Stacks by line: parent, function, file and line for each frame.
+ * @property {Slice[]} slices
+ * @property {Site[]} sites
+ * @property {Count[][] | null} processCalls For each process, pairs of a site and its calls.
+ * @property {Estimate[]} [estimates] For each side, where there are no stacks.
+ * @property {Diff} [diff] Then "thread" and "process" 0 are the old side, and 1 the new.
+ *
+ * @typedef {number | string} Count As text past 2^53.
+ * @typedef {[thread: number, kind: number, begin: number, end: number, samples: number[]]} Slice
+ *   Its samples are triples of a frame, a time and hits. It ends at 0 if its time is unknown.
+ * @typedef {[callee: number, calls: Count, ...positions: number[]]} Site
+ *   Triples of a function, a file and a line: the real caller, and then each that is inlined there.
+ * @typedef {{path: string, problems: string[], lines: Record<number, string[]>}} SourceFile
+ *   A line comes in the parts that its tabs divide.
+ *
+ * @typedef {object} Measure
+ * @property {string} name
+ * @property {string} noun Such as "CPU time".
+ * @property {number} kinds A bit for each kind of time.
+ * @property {[label: string, time: number][]} facts
+ * @property {string[]} notes
+ * @property {string[]} [summary] Its lines, as the command line prints them.
+ * @property {string[]} [mpi] Likewise.
+ *
+ * @typedef {object} Estimate What the flame graph's stacks, which are only the thicker, cannot give.
+ * @property {number[]} functions For each, its own time and hits and then its total's.
+ * @property {[caller: number, callee: number, time: number, hits: number][]} arcs A time of -1 says nothing.
+ * @property {[fn: number, file: number, line: number, self: number, selfHits: number, total: number,
+ *             totalHits: number][]} lines
+ *
+ * @typedef {object} Diff
+ * @property {number[]} runs On each side.
+ * @property {[self: number, total: number][]} margins For each function: a change within it is noise.
+ */
+
+/**
+ * @typedef {{seconds: number, hits: number}} Cost
+ * @typedef {{index: number, label: string, path: string, colour: number}} ProfileImage
+ *
+ * @typedef {object} Fn
+ * @property {number} index
+ * @property {string} name In full.
+ * @property {string} label Shortened if it is long and C++, and told from its namesakes.
+ * @property {string} key What the address calls it.
+ * @property {ProfileImage} image
+ * @property {boolean} inlined
+ * @property {number} file
+ * @property {number} firstLine
+ * @property {number} lastLine
+ *
+ * @typedef {object} Profile
+ * @property {Data} data
+ * @property {ProfileImage[]} images
+ * @property {Fn[]} functions
+ * @property {Map<string, Fn>} byKey
+ * @property {Tracks} tracks
+ */
+
+/** In place of a frame's parent: it is outermost, or only the outermost that is known. */
+const ROOT = -1;
+const CUT = -2;
+
+const FRAME_FIELDS = 4;
+const SAMPLE_FIELDS = 3;
+const POSITION_FIELDS = 3;
+const FIRST_WAIT_KIND = 2;
+const HUES = [28, 208, 142, 282, 52, 346, 178, 92, 244, 8];
+
+/**
+ * The executable has the first colour, and the others follow by their own time.
+ * @type {(data: Data) => ProfileImage[]}
+ */
+function readImages(data) {
+  const images = data.images.map(({ label, path }, index) => ({ index, label, path, colour: 0 }));
+  const times = data.images.map((image) => (image.executable ? Number.MAX_VALUE : 0));
+
+  for (const [, , , , samples] of data.slices) {
+    for (let at = 0; at < samples.length; at += SAMPLE_FIELDS) {
+      times[data.functions[data.frames[samples[at] * FRAME_FIELDS + 1]][3]] += samples[at + 1];
+    }
+  }
+  [...images]
+    .sort((a, b) => times[b.index] - times[a.index])
+    .forEach((image, rank) => (image.colour = rank % HUES.length));
+  return images;
+}
+
+/** @type {(data: Data) => Profile} */
+function readProfile(data) {
+  const images = readImages(data);
+  /** @type {Map<string, Fn>} */
+  const byKey = new Map();
+  const functions = data.functions.map(([name, brief, detail, image, inlined, file, firstLine, lastLine], index) => {
+    const label = (brief || name) + detail;
+    const place = data.images[image].executable ? "" : `@${images[image].label}`;
+    const plainKey = `${label}${place}${inlined ? " [inlined]" : ""}`;
+    const key = byKey.has(plainKey) ? `${plainKey} ${index}` : plainKey;
+    const fn = { index, name, label, key, image: images[image], inlined: inlined === 1, file, firstLine, lastLine };
+
+    byKey.set(key, fn);
+    return fn;
+  });
+
+  return { data, images, functions, byKey, tracks: readTracks(data) };
+}

@@ -1,0 +1,66 @@
+// Applies focus and hide to the stacks, as the reporter's model does. Focus keeps the stacks that
+// pass through a chosen function. Hiding gives a function's own time to the nearest caller left.
+/* global CUT, CUT_FRAME, FRAME_FIELDS, ROOT_FRAME, Tree */
+/* exported readLineTree, shapeStacks, FIRST_FRAME */
+
+/** Where the data's first frame is in the tree of lines. */
+const FIRST_FRAME = 2;
+
+/**
+ * @typedef {object} Stacks
+ * @property {Tree} lines The stacks as they came, with a frame for each line.
+ * @property {Tree} tree With a frame for each function that is not hidden.
+ * @property {Int32Array} frameOf By frame of `lines`: its frame in `tree`.
+ * @property {Int32Array} charged By frame of the data: the frame of `lines` that gets its samples, or -1.
+ * @property {Uint8Array | null} focused By function.
+ * @property {Uint8Array} hidden
+ */
+
+/** @param {Data} data */
+function readLineTree({ frames }) {
+  const tree = new Tree(frames.length / FRAME_FIELDS);
+
+  for (let at = 0; at < frames.length; at += FRAME_FIELDS) {
+    const outermost = frames[at] === CUT ? CUT_FRAME : ROOT_FRAME;
+    tree.add(frames[at] < 0 ? outermost : frames[at] + FIRST_FRAME, frames[at + 1]);
+  }
+  return tree;
+}
+
+/** @type {(profile: Profile, keys: string[]) => Uint8Array} */
+function markFunctions({ functions, images }, keys) {
+  const wanted = new Set(keys);
+  const wholeImages = images.map((image) => wanted.has(`@${image.label}`));
+  const marked = new Uint8Array(functions.length);
+
+  for (const fn of keys.length > 0 ? functions : []) {
+    marked[fn.index] = Number(wholeImages[fn.image.index] || wanted.has(fn.key));
+  }
+  return marked;
+}
+
+/** @type {(profile: Profile, lines: Tree, view: View) => Stacks} */
+function shapeStacks(profile, lines, view) {
+  const focused = view.focus.length > 0 ? markFunctions(profile, view.focus) : null;
+  const hidden = markFunctions(profile, view.hide);
+  const inFocus = focused && lines.below(focused);
+  const tree = new Tree(lines.count);
+  const frameOf = new Int32Array(lines.count);
+  const kept = new Int32Array(lines.count).fill(-1);
+  const charged = new Int32Array(lines.count - FIRST_FRAME);
+  /** @type {Map<number, number>} */
+  const children = new Map();
+
+  frameOf[CUT_FRAME] = CUT_FRAME;
+  for (let line = FIRST_FRAME; line < lines.count; line++) {
+    const fn = lines.fn[line];
+    const outer = frameOf[lines.parent[line]];
+    const pair = outer * hidden.length + fn;
+
+    if (!hidden[fn] && !children.has(pair)) children.set(pair, tree.add(outer, fn));
+    frameOf[line] = hidden[fn] ? outer : Number(children.get(pair));
+    kept[line] = hidden[fn] ? kept[lines.parent[line]] : line;
+    charged[line - FIRST_FRAME] = !inFocus || inFocus[line] ? kept[line] : -1;
+  }
+  return { lines, tree, frameOf, charged, focused, hidden };
+}

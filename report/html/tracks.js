@@ -1,0 +1,83 @@
+// The parts of a run that can be chosen: ranks or else processes, and their threads.
+/* exported readTracks, chosenThreads */
+
+/**
+ * @typedef {object} Track
+ * @property {string} key What the address calls it.
+ * @property {string} label
+ * @property {string} title
+ * @property {number[]} threads
+ * @property {Track[]} parts A group's threads.
+ * @property {boolean} ranked
+ *
+ * @typedef {object} Tracks
+ * @property {Track[]} groups None if samples do not say whose they are.
+ * @property {Map<string, Track>} byKey
+ * @property {Slice[][]} slices By thread.
+ * @property {number} begin In microseconds from the start of the run.
+ * @property {number} end 0 if samples do not say when they were taken.
+ * @property {number} step The longest window, unless runs far apart would make too many of those.
+ */
+
+const MOST_STEPS = 1000;
+
+/** @type {(data: Data, thread: number, owner: string) => Track} */
+function threadTrack(data, thread, owner) {
+  const { tid, name, count } = data.threads[thread];
+  const label = tid ? `${name} ${tid}` : `${name} ×${count}`;
+
+  return { key: `t${thread}`, label, title: `${label} of ${owner}`, threads: [thread], parts: [], ranked: false };
+}
+
+/**
+ * A rank's processes count as one. Processes without a rank come last.
+ * @type {(data: Data) => Track[]}
+ */
+function readGroups(data) {
+  /** @type {Map<string, Track>} */
+  const groups = new Map();
+  /** @param {Track} group */
+  const order = (group) => (group.ranked ? Number(group.key.slice(1)) : Number.MAX_SAFE_INTEGER);
+
+  data.threads.forEach(({ process }, thread) => {
+    const { pid, rank, host, command } = data.processes[process];
+    const ranked = rank !== null;
+    const key = ranked ? `r${rank}` : `p${process}`;
+    const label = ranked ? `rank ${rank}` : `${command.split(" ")[0].split("/").pop()} ${pid}`;
+    const title = `${command} (pid ${pid} on ${host})`;
+    const group = groups.get(key) || { key, label, title, threads: [], parts: [], ranked };
+
+    group.threads.push(thread);
+    group.parts.push(threadTrack(data, thread, label));
+    groups.set(key, group);
+  });
+  return [...groups.values()].sort((a, b) => order(a) - order(b));
+}
+
+/** @type {(data: Data) => Tracks} */
+function readTracks(data) {
+  const groups = readGroups(data);
+  const byKey = new Map(groups.flatMap((group) => [group, ...group.parts]).map((track) => [track.key, track]));
+  /** @type {Tracks} */
+  const tracks = { groups, byKey, slices: data.threads.map(() => []), begin: Infinity, end: 0, step: 0 };
+
+  for (const slice of groups.length > 0 ? data.slices : []) {
+    const [thread, , begin, end] = slice;
+
+    tracks.slices[thread].push(slice);
+    if (end > 0) tracks.begin = Math.min(tracks.begin, begin);
+    tracks.end = Math.max(tracks.end, end);
+    tracks.step = Math.max(tracks.step, end - begin);
+  }
+  tracks.step = Math.max(tracks.step, (tracks.end - tracks.begin) / MOST_STEPS);
+  return tracks;
+}
+
+/**
+ * Null stands for all.
+ * @type {(tracks: Tracks, view: View) => Set<number> | null}
+ */
+function chosenThreads({ byKey }, view) {
+  if (view.tracks.length === 0) return null;
+  return new Set(view.tracks.flatMap((key) => /** @type {Track} */ (byKey.get(key)).threads));
+}
