@@ -13,6 +13,7 @@
  * @property {string} zoom The path to a bar.
  * @property {string} fn The chosen function's key.
  * @property {string} search
+ * @property {string} also A function chosen since the search, and listed even if that does not find it.
  * @property {string} sort A column, after "-" if its order is turned round.
  * @property {string} by "thread", to show the balance of threads.
  *

@@ -38,6 +38,7 @@ EMBED(page_script,
       FILE_BYTES("details.js")
       FILE_BYTES("source.js")
       FILE_BYTES("balance.js")
+      FILE_BYTES("mpi.js")
       FILE_BYTES("tabs.js")
       FILE_BYTES("main.js"));
 /* clang-format on */

@@ -1,7 +1,7 @@
 // The balance of ranks, processes or threads: a bar for each, and the functions' least, mean and most.
 /* global button, byId, element, formatCost, formatSeconds, functionName, hideTooltip, membersOf, onSingleClick,
    refill, showTooltip, spreadOver, tableOf */
-/* exported showBalance */
+/* exported showBalance, MOST_LABELLED */
 
 const MOST_SPREADS = 50;
 const MOST_LABELLED = 12;

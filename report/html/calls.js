@@ -9,13 +9,14 @@
  * @property {Uint8Array} involved 1 if it calls or is called.
  */
 
-/** @type {(data: Data, processes: number[] | null) => BigUint64Array} */
-function callsBySite({ sites, processCalls }, processes) {
+/** @type {(data: Data, processes: number[] | null, side: number) => BigUint64Array} */
+function callsBySite({ sites, processCalls, diff }, processes, side) {
   const bySite = new BigUint64Array(sites.length);
 
   if (!processes || !processCalls) {
     sites.forEach((site, index) => (bySite[index] = BigInt(site[1])));
-    return bySite;
+    if (!diff) return bySite;
+    return side === 0 ? bySite.fill(BigInt(0), diff.oldSites) : bySite.fill(BigInt(0), 0, diff.oldSites);
   }
   for (const pairs of processes.map((process) => processCalls[process])) {
     for (let at = 0; at < pairs.length; at += 2) bySite[Number(pairs[at])] += BigInt(pairs[at + 1]);
@@ -26,10 +27,11 @@ function callsBySite({ sites, processCalls }, processes) {
 /**
  * @param {Data} data
  * @param {number[] | null} processes Null for all.
+ * @param {number} side Of a diff.
  * @returns {Calls}
  */
-function addUpCalls(data, processes) {
-  const bySite = callsBySite(data, processes);
+function addUpCalls(data, processes, side) {
+  const bySite = callsBySite(data, processes, side);
   const outer = new BigUint64Array(data.functions.length);
   const recursive = new BigUint64Array(data.functions.length);
   const involved = new Uint8Array(data.functions.length);

@@ -50,10 +50,12 @@ const PER_CALL_COLUMN = {
   key: "perCall",
   heading: "Per call",
   kind: "per-call",
-  order: (state, fn) => state.figures.now.times.total.microseconds[fn.index] / (callsBehindTotal(state, fn) || Infinity),
+  order: (state, fn) => state.figures.now.times.total.at(fn.index).seconds / (callsBehindTotal(state, fn) || Infinity),
   cell(state, fn) {
     const calls = callsBehindTotal(state, fn);
-    return element("td", "per-call", calls ? formatCost(state, state.figures.now.times.total.at(fn.index), calls) : "–");
+    const total = state.figures.now.times.total.at(fn.index);
+
+    return element("td", "per-call", calls ? formatCost(state, total, calls) : "–");
   },
 };
 

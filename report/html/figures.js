@@ -96,7 +96,7 @@ function figureMaker(profile) {
     const threads = chosenThreads(profile.tracks, view);
     const processes = threads && [...new Set([...threads].map((thread) => data.threads[thread].process))];
     const calls = lastCalls([String(processes)], () =>
-      (data.diff ? [[0], [1]] : [processes]).map((chosen) => addUpCalls(data, chosen)));
+      (data.diff ? [0, 1] : [0]).map((side) => addUpCalls(data, processes, side)));
     const sides = (data.diff ? [new Set([0]), new Set([1])] : [threads]).map((chosen, side) => ({
       times: addUpTimes(data, stacks, view, chosen, data.estimates ? data.estimates[side] : null),
       calls: calls[side],

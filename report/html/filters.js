@@ -28,7 +28,7 @@ function mendView({ data, tracks, byKey, images }, view) {
 function filterChips({ profile: { tracks }, view }, { go }) {
   /** @type {(text: string, without: Partial<View>) => HTMLElement} */
   const chip = (text, without) => Object.assign(
-    button("", () => go(without), element("span", "", text)), { className: "chip", title: `Drop this filter: ${text}` });
+    button("", () => go(without), element("span", "", text)), { className: "chip", title: `Drop: ${text}` });
   /** @type {(list: "tracks" | "focus" | "hide", spell: (key: string) => string) => HTMLElement[]} */
   const chips = (list, spell) =>
     view[list].map((key) => chip(spell(key), { [list]: view[list].filter((other) => other !== key) }));
@@ -59,10 +59,11 @@ function showFilters(state, actions) {
   const { profile: { data }, view, figures: { now, before, callsFollow }, matches } = state;
   const { whole } = now.times;
   const { noun } = measureOf(data, view);
+  const verdict = data.diff && view.focus.length + view.hide.length === 0 ? `: ${data.diff.verdict}` : "";
   const amount = before
-    ? `${formatCost(state, before.times.whole)} → ${formatCost(state, whole)} of ${noun}`
+    ? `${formatCost(state, before.times.whole)} → ${formatCost(state, whole)} of ${noun}${verdict}`
     : `${formatSeconds(whole.seconds)} of ${noun}, in ${plural(whole.hits, "sample")}`;
-  const image = matches && matches.image;
+  const imageKey = matches && matches.image ? `@${matches.image.label}` : "";
   const byProcess = view.tracks.length > 0 && data.processCalls && data.processes.length > 1;
   const caveat = `Calls are of the whole run${byProcess ? " of the chosen processes" : ""}.`;
 
@@ -72,6 +73,6 @@ function showFilters(state, actions) {
     data.filter ? element("span", "muted", `chosen by ${data.filter}`) : "",
     ...filterChips(state, actions),
     callsFollow || data.sites.length === 0 ? "" : element("span", "muted", caveat),
-    image ? element("span", "of-image", `@${image.label}`, ...filterButtons(state, `@${image.label}`, "image", actions)) : "",
+    imageKey && element("span", "of-image", imageKey, ...filterButtons(state, imageKey, "image", actions)),
   ]);
 }

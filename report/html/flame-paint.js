@@ -22,7 +22,7 @@ function pathMargin({ profile, figures }, fn, costs, self = false) {
   if (!fn || !profile.data.diff) return Infinity;
 
   const whole = figures.sides.reduce((sum, { times }) => sum + times[self ? "self" : "total"].at(fn.index).seconds, 0);
-  const margin = profile.data.diff.margins[fn.index][self ? 0 : 1] / 1e6;
+  const margin = profile.data.diff.margins[2 * fn.index + (self ? 0 : 1)] / 1e6;
   return whole > 0 ? margin * Math.sqrt((costs[0].seconds + costs[1].seconds) / whole) : margin;
 }
 

@@ -10,21 +10,24 @@ function showTitle(data) {
   document.title = `${data.title} – gprofx`;
   byId("title").textContent = data.title;
   byId("command").textContent = byId("command").title = data.command;
+  if (data.diff) byId("flame-status").dataset.hint = "Red is slower, blue faster, and grey within noise";
   byId("few-samples").textContent = `~ rests on fewer than ${data.fewSamples} samples`;
 }
 
 /** @param {State} state */
-function showFacts({ profile: { data, tracks }, view, figures: { now } }) {
+function showFacts({ profile: { data, tracks }, view, figures: { sides } }) {
   const facts = measureOf(data, view).facts.map(([label, time]) => [label, formatSeconds(time / 1e6)]);
   const ranks = tracks.groups.filter((group) => group.ranked).length;
   const threads = data.threads.reduce((sum, thread) => sum + thread.count, 0);
-  const calls = meanCalls(now, now.calls.bySite.reduce((sum, count) => sum + count, BigInt(0)));
+  const calls = sides.map((side) => meanCalls(side, side.calls.bySite.reduce((sum, count) => sum + count, BigInt(0))));
 
-  if (calls) facts.push(["Calls", formatCount(calls)]);
+  if (calls.some(Boolean)) facts.push(["Calls", calls.map(formatCount).join(" → ")]);
   if (ranks > 0) facts.push(["Ranks", formatCount(ranks)]);
   else if (data.processes.length > 1) facts.push(["Processes", formatCount(data.processes.length)]);
   if (threads > data.processes.length) facts.push(["Threads", formatCount(threads)]);
-  refill(byId("facts"), facts.map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))));
+  if (data.diff) facts.push(["Runs", data.diff.runs.join(" → ")]);
+  refill(byId("facts"), facts.map(([name, value]) =>
+    element("div", "", element("dt", "", name), element("dd", "", value))));
 }
 
 /** @param {State} state */

@@ -153,7 +153,8 @@ static void write_estimate(struct json *json, const struct page_run *run, struct
     json_close(json, ']');
 }
 
-static void write_figures(struct json *json, const struct model *model, bool omit_source)
+static void write_figures(struct json *json, const struct model *model, const struct model *given,
+                          bool omit_source)
 {
     struct page_run run = {model, XNEWVEC(uint32_t, model->code->function_count)};
     struct sources sources = sources_create(model, omit_source);
@@ -167,6 +168,7 @@ static void write_figures(struct json *json, const struct model *model, bool omi
     json_close(json, ']');
     write_process_calls(json, model->profile, sites);
     sources_write(json, &sources);
+    write_mpi(json, given, run.numbers);
     free(sites);
     sources_free(&sources);
     free(run.numbers);
@@ -181,7 +183,7 @@ bool html_write(FILE *out, const struct model *model, const struct selection *se
     json_text(&json, "command", model->profile->process_count ? program_command(model->code) : "");
     json_flag(&json, "callsFollow", !selection->threads.count && !selection->from && !selection->to && !model->options.focus.count);
     write_processes(&json, model->profile);
-    write_figures(&json, widest ?: model, omit_source);
+    write_figures(&json, widest ?: model, model, omit_source);
     page_end(&json, diagnostics);
     model_warn(model, true, NULL, diagnostics);
     model_free(widest);

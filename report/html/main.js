@@ -132,18 +132,23 @@ function startPage(profile) {
   const stateOf = stateMaker(profile);
   const address = new Address({
     measure: profile.data.measures[0].name, tracks: [], from: "", to: "", focus: [], hide: [],
-    tab: "flame", zoom: "", fn: "", search: "", sort: "self", by: "",
+    tab: "flame", zoom: "", fn: "", search: "", also: "", sort: "self", by: "",
   }, (view) => mendView(profile, view), show);
+  /** @type {Go} */
+  const go = (changes, gesture) => {
+    const also = "search" in changes ? "" : (address.view.search && changes.fn) || address.view.also;
+    address.go({ ...changes, also }, gesture);
+  };
   /** @type {Actions} */
   const actions = {
-    go: (changes, gesture) => address.go(changes, gesture),
-    choose: (fn, gesture) => address.go({ fn: fn.key, zoom: zoomShowing(stateOf(address.view), fn) }, gesture),
-    toggleSearch: (search) => address.go({ search: address.view.search === search ? "" : search }),
+    go,
+    choose: (fn, gesture) => go({ fn: fn.key, zoom: zoomShowing(stateOf(address.view), fn) }, gesture),
+    toggleSearch: (search) => go({ search: address.view.search === search ? "" : search }),
     openTab(tab) {
       const turned = (tab === "inverted") !== (address.view.tab === "inverted");
       const state = stateOf({ ...address.view, tab, zoom: turned ? "" : address.view.zoom });
 
-      address.go({ tab, zoom: state.chosen && state.view.fn ? zoomShowing(state, state.chosen) : state.view.zoom });
+      go({ tab, zoom: state.chosen && state.view.fn ? zoomShowing(state, state.chosen) : state.view.zoom });
     },
   };
   const table = new FunctionTable(profile.data, actions);

@@ -59,6 +59,9 @@ uint32_t *write_sites(struct json *json, const struct page_run *run, struct sour
 /* The field "processCalls". */
 void write_process_calls(struct json *json, const struct profile *profile, const uint32_t *sites);
 
+/* The field "mpi", if the model is of an MPI job and has stacks. */
+void write_mpi(struct json *json, const struct model *model, const uint32_t *numbers);
+
 /* The arcs of an estimate, whose times are multiplied by `share`. */
 void write_estimated_arcs(struct json *json, const struct page_run *run, double share);
 

@@ -22,7 +22,8 @@
  * @property {Site[]} sites
  * @property {Count[][] | null} processCalls For each process, pairs of a site and its calls.
  * @property {Estimate[]} [estimates] For each side, where there are no stacks.
- * @property {Diff} [diff] Then "thread" and "process" 0 are the old side, and 1 the new.
+ * @property {Mpi} [mpi]
+ * @property {Diff} [diff] Then the slice of "thread" 0 is the old side, and that of 1 the new.
  *
  * @typedef {number | string} Count As text past 2^53.
  * @typedef {[thread: number, kind: number, begin: number, end: number, samples: number[]]} Slice
@@ -39,7 +40,6 @@
  * @property {[label: string, time: number][]} facts
  * @property {string[]} notes
  * @property {string[]} [summary] Its lines, as the command line prints them.
- * @property {string[]} [mpi] Likewise.
  *
  * @typedef {object} Estimate What the flame graph's stacks, which are only the thicker, cannot give.
  * @property {number[]} functions For each, its own time and hits and then its total's.
@@ -49,7 +49,9 @@
  *
  * @typedef {object} Diff
  * @property {number[]} runs On each side.
- * @property {[self: number, total: number][]} margins For each function: a change within it is noise.
+ * @property {string} verdict On the whole.
+ * @property {number} oldSites How many sites are the old side's. They come first.
+ * @property {number[]} margins For each function's own time and total: a change within it is noise.
  */
 
 /**

@@ -41,8 +41,6 @@ class FunctionTable {
     this.state = null;
     /** @type {Fn[]} */
     this.shown = [];
-    /** @type {Fn | null} Chosen during a search that does not find it, and listed all the same. */
-    this.guest = null;
 
     byId("headings").append(...this.headings);
     this.table.addEventListener("keydown", (event) => this.handleKey(event));
@@ -67,11 +65,11 @@ class FunctionTable {
     const column = this.columns.find(({ key }) => key === view.sort.slice(Number(reversed))) || this.columns[1];
     const sorted = this.lastSorted([figures, view.sort], () => sortFunctions(state, column, reversed));
     const found = matches ? sorted.filter((fn) => matches.marked[fn.index]) : sorted;
+    const guest = state.profile.byKey.get(view.also);
     const searched = !last || last.matches !== matches;
 
     this.state = state;
-    if (searched || last.chosen !== chosen) this.guest = searched ? null : chosen;
-    this.shown = matches && this.guest ? sorted.filter((fn) => matches.marked[fn.index] || fn === this.guest) : found;
+    this.shown = matches && guest ? sorted.filter((fn) => matches.marked[fn.index] || fn === guest) : found;
     this.headings.forEach((heading) => heading.removeAttribute("aria-sort"));
     this.headings[this.columns.indexOf(column)]
       .setAttribute("aria-sort", (column.kind === "name") === reversed ? "descending" : "ascending");

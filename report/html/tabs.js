@@ -1,13 +1,13 @@
 // The main panel's tabs. Only the one in view is worked out.
-/* global button, byId, FlameGraph, measureOf, refill, showBalance, showSource */
+/* global button, byId, FlameGraph, measureOf, refill, showBalance, showMpi, showSource */
 /* exported Tabs */
 
 /** @typedef {{name: string, label: string, panel: string, show: (state: State) => void}} Tab */
 
-/** @type {(field: "summary" | "mpi") => (state: State) => void} */
-const showText = (field) => ({ profile, view }) => {
-  byId("text").textContent = (measureOf(profile.data, view)[field] || []).join("\n");
-};
+/** @param {State} state */
+function showSummary({ profile, view }) {
+  byId("text").textContent = (measureOf(profile.data, view).summary || []).join("\n");
+}
 
 class Tabs {
   /**
@@ -16,20 +16,20 @@ class Tabs {
    */
   constructor({ data }, actions) {
     const flame = new FlameGraph(actions);
-    const [{ summary, mpi }] = data.measures;
     /** @type {[offered: unknown, name: string, label: string, panel: string, show: Tab["show"]][]} */
     const all = [
       [true, "flame", "Flame graph", "flame-tab", (state) => flame.show(state)],
       [true, "inverted", "Inverted", "flame-tab", (state) => flame.show(state)],
       [!data.diff, "source", "Source", "source", showSource],
       [data.threads.length > 1, "balance", "Balance", "balance", (state) => showBalance(state, actions)],
-      [mpi, "mpi", "MPI", "text", showText("mpi")],
-      [summary, "summary", data.diff ? "Verdict" : "Summary", "text", showText("summary")],
+      [data.mpi, "mpi", "MPI", "mpi", (state) => showMpi(state, actions)],
+      [data.measures[0].summary, "summary", data.diff ? "Verdict" : "Summary", "text", showSummary],
     ];
 
     this.actions = actions;
     /** @type {Tab[]} */
-    this.tabs = all.filter(([offered]) => offered).map(([, name, label, panel, show]) => ({ name, label, panel, show }));
+    this.tabs = all.filter(([offered]) => offered)
+      .map(([, name, label, panel, show]) => ({ name, label, panel, show }));
   }
 
   /** @param {State} state */

@@ -152,6 +152,10 @@ passed() {
     passed balance
 }
 
+@test "the page has the summary of an MPI job" {
+    passed mpi
+}
+
 @test "the page has the source of sampled functions, and no other" {
     passed source
     grep -q 'the hot call' "$PAGES/real.html"

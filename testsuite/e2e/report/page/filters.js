@@ -47,7 +47,8 @@ async function compare(page, file, words) {
       const [label, calls, time] = shown.find((row) => row[0] === labelOf(report, report.functions[arc[other]]));
 
       equal(count(calls), arc.calls || null, `${words}: calls with ${label}`);
-      sameTime(time, arc.seconds, `${words}: time with ${label}`);
+      if (arc.caller === arc.callee) equal(time, "recursion");
+      else sameTime(time, arc.seconds, `${words}: time with ${label}`);
     }
   }
 }
@@ -163,6 +164,25 @@ module.exports = {
     match(await amount(page), /^750 ms/);
   },
 
+  async mpi(page) {
+    await page.open("job.html", { hash: "#tab=mpi" });
+    const { rows, sites, straggler } = json("--view=mpi", "job");
+    const [[call, , , mean, most, busiest]] = await cells(page, "#mpi tbody tr");
+    const bars = await page.evaluate(() => [...document.querySelectorAll(".stacked")].map((bar) => bar.ariaLabel));
+
+    equal(await page.texts(".finding"), straggler ? [straggler.text] : []);
+    match(call, /^MPI_Barrier at .* in step$/);
+    sameTime(mean, sites[0].mean_seconds, "mean");
+    sameTime(most, sites[0].max_seconds, "max");
+    equal(busiest, "rank 1");
+    rows.forEach((row, rank) => {
+      sameTime(bars[rank].split("computing:")[1], row.computing_seconds, "computing");
+      sameTime(bars[rank].split("other waits:")[1], row.other_wait_seconds, "waits");
+    });
+    await page.click("#mpi tbody tr");
+    equal(await chosen(page), "step");
+  },
+
   async history(page) {
     const look = async () => [
       await amount(page), await chosen(page), await status(page), await names(page), await page.texts(".chip"),
@@ -196,7 +216,7 @@ module.exports = {
   },
 
   async wrongAddress(page) {
-    await page.open("job.html", { hash: "#measure=x&tracks=r9&from=soon&to=-1&focus=gone&tab=no&zoom=a.b&fn=%ff&sort=-" });
+    await page.open("job.html", { hash: "#measure=x&tracks=r9&from=now&to=-1&focus=x&tab=x&zoom=a.b&fn=%ff&sort=-" });
     equal([await amount(page), await page.texts(".chip")], ["5.60 s of CPU time, in 560 samples", []]);
   },
 };
