@@ -29,7 +29,8 @@ static bool load(struct analysis *analysis, char *const *operands, size_t operan
         .accept_misfit = options->compat,
         .own_symbols = options->images.symbol_table != NULL,
         .profiles_only = needs.no_executable,
-        .detail = needs.detail | selection_detail(&options->selection),
+        .detail = needs.detail | selection_detail(&options->selection) |
+                  (options->model.measure->kinds & WAIT_KINDS ? DETAIL_THREADS : 0),
         .bases = options->selection.bases,
         .progress = isatty(STDERR_FILENO) ? stderr : NULL,
     };

@@ -2,7 +2,7 @@
  * part of its sums. */
 #include "report/json/json.h"
 
-#include "report/model/groups.h"
+#include "report/model/causes.h"
 
 #include <inttypes.h>
 
@@ -165,6 +165,8 @@ static void write_thread(struct writer *writer, struct json *json, uint32_t inde
     write_ns_if(json, "lifetime_seconds",
                 writer->model->profile->processes[thread->process].record.facts.elapsed_ns,
                 thread->lifetime_ns);
+    json_seconds(json, "idle_seconds",
+                 model_idle_seconds(writer->model) > 0 ? writer->model->idle.by_thread[index] : 0);
 }
 
 /* The overhead's follows the last. */
@@ -200,6 +202,29 @@ static void write_rows(struct writer *writer, const char *key, size_t count, con
     json_close(&writer->json, ']');
 }
 
+static void write_waits(struct writer *writer)
+{
+    const struct model *model = writer->model;
+    struct json *json = &writer->json;
+    struct causes waits = model->options.measure->kinds & WAIT_KINDS
+                              ? model_causes(model, WAIT_KINDS)
+                              : (struct causes){0};
+
+    json_open(json, "waits", '[');
+    for (size_t i = 0; i < waits.count; i++) {
+        const struct cause *wait = &waits.items[i];
+
+        json_open(json, NULL, '{');
+        json_text(json, "kind", kind_name(wait->kind));
+        json_count(json, "function", writer->ids[wait->function]);
+        write_index(json, "call", wait->call == NO_INDEX ? NO_INDEX : writer->ids[wait->call]);
+        write_cost(json, "seconds", wait->cost);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    free(waits.items);
+}
+
 void json_begin_report(struct json *json, const struct model *model)
 {
     const struct profile *profile = model->profile;
@@ -214,12 +239,17 @@ void json_begin_report(struct json *json, const struct model *model)
     json_seconds(json, "sampled_seconds", sampled.seconds);
     json_seconds(json, "overhead_seconds", kept_overhead(model).seconds);
     json_seconds(json, "paused_seconds", model->paused_seconds);
+    json_seconds(json, "idle_seconds", model_idle_seconds(model));
     json_count(json, "samples", sampled.hits);
     json_text(json, "totals", model->measured ? "measured" : "estimated");
     json_text(json, "unit", profile->histogram_count ? profile->histograms[0].unit : "seconds");
     json_text(json, "measure", model->options.measure->name);
     json_text(json, "filter", model->filter);
     write_ns_if(json, "elapsed_seconds", facts.known, facts.elapsed_ns);
+    if (facts.known)
+        json_seconds(json, "user_seconds", model_user_seconds(model));
+    else
+        json_literal(json, "user_seconds", "null");
     write_ns_if(json, "kernel_seconds", facts.known, facts.kernel_ns);
     json_count_if(json, "page_faults", facts.known, facts.page_faults);
     json_flag(json, "times_suspect", profile->times_suspect);
@@ -282,6 +312,7 @@ bool json_write(FILE *out, const struct model *model, struct diagnostics *diagno
     write_rows(&writer, "processes", profile->process_count, NULL, write_process);
     write_rows(&writer, "threads", profile->thread_count, NULL, write_thread);
     write_rows(&writer, "stacks", frames, NULL, write_frame);
+    write_waits(&writer);
     json_close(&writer.json, '}');
     model_warn(model, true, NULL, diagnostics);
     free(writer.ids);

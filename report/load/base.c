@@ -35,6 +35,7 @@ static void take_off_process(struct profile_process *process, struct gmonfmt_pro
     struct gmonfmt_process *record = &process->record;
 
     process->begin_ns += base.facts.elapsed_ns;
+    process->end_ns = MAX(process->end_ns, process->begin_ns);
 #define TAKE_OFF(field) pay(&record->field, &base.field)
     TAKE_OFF(cpu_ns);
     TAKE_OFF(paused_ns);
@@ -61,8 +62,11 @@ static bool match_process(struct subtraction *subtraction, size_t index, struct 
                     base_path(subtraction, index), base->pid);
 
     struct profile_process *process = &subtraction->profile->processes[later->value];
+
+    /* A file that was never closed knows the time only up to its last sample. */
     if (base->cpu_ns > process->record.cpu_ns ||
-        base->facts.elapsed_ns > process->record.facts.elapsed_ns)
+        (base->facts.elapsed_ns > process->record.facts.elapsed_ns &&
+         process->record.ending != GMONFMT_ENDING_NONE))
         return fail(subtraction->diagnostics,
                     "%s: this is the later profile of process %" PRIu32
                     "; --base takes the earlier",

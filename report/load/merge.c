@@ -9,6 +9,7 @@
 #include "report/load/image_index.h"
 
 #include <sys/param.h>
+#include <time.h>
 
 struct merged_image {
     struct pair_map symbols;
@@ -236,6 +237,20 @@ static struct location locate(struct merger *merger, const struct renumbering *m
     return (struct location){number, address};
 }
 
+/* A process that sleeps writes nothing, but its lock on the file says that it has lived until now.
+ */
+static void bring_up_to_date(struct gmonfmt_process *record)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+
+    uint64_t now_ns = (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    if (record->ending == GMONFMT_ENDING_NONE && record->facts.elapsed_ns &&
+        now_ns > record->started_ns)
+        record->facts.elapsed_ns = MAX(record->facts.elapsed_ns, now_ns - record->started_ns);
+}
+
 static void merge_processes(struct merger *merger, const struct renumbering *map, bool live)
 {
     struct profile *profile = merger->profile;
@@ -252,6 +267,8 @@ static void merge_processes(struct merger *merger, const struct renumbering *map
                 .command = xstrdup(entry->command),
                 .running = live,
             };
+        if (live)
+            bring_up_to_date(&profile->processes[profile->process_count - 1].record);
         if (!(entry->record.flags & GMONFMT_PROCESS_STACKS))
             profile->has_stacks = false;
     }

@@ -52,5 +52,6 @@ void add_static_calls(const struct model *model, uint32_t image, struct arc_list
                       struct diagnostics *diagnostics);
 
 void add_notes(struct model *model);
+void add_wait_notes(struct model *model);
 
 #endif

@@ -105,7 +105,7 @@ struct groups model_groups(const struct model *model, unsigned keys)
         const struct profile_sample *sample = &profile->samples[i];
         struct group row = blank;
 
-        if (!measure_has(model->options.measure, sample->measure))
+        if (!model_takes(model, i))
             continue;
         row.cost = (struct cost){seconds_from_ns(sample->ns), sample->hits};
         row.kind = sample->measure;

@@ -3,15 +3,25 @@
 
 #include <string.h>
 
-#define CPU_KINDS (1U << GMONFMT_USER | 1U << GMONFMT_KERNEL)
-#define ALL_KINDS ((1U << GMONFMT_MEASURES) - 1)
-
 const struct measure measures[MEASURE_COUNT] = {
     [MEASURE_CPU] = {"cpu", "CPU time", CPU_KINDS},
     [MEASURE_KERNEL] = {"kernel", "kernel time", 1U << GMONFMT_KERNEL},
-    [MEASURE_WAIT] = {"wait", "waiting time", ALL_KINDS & ~CPU_KINDS},
+    [MEASURE_WAIT] = {"wait", "waiting time", WAIT_KINDS},
     [MEASURE_ELAPSED] = {"elapsed", "elapsed time", ALL_KINDS},
 };
+
+const char *kind_name(unsigned kind)
+{
+    static const char *const names[GMONFMT_MEASURES] = {
+        [GMONFMT_USER] = "user",        [GMONFMT_KERNEL] = "kernel",
+        [GMONFMT_WAIT_LOCK] = "lock",   [GMONFMT_WAIT_SLEEP] = "sleep",
+        [GMONFMT_WAIT_POLL] = "poll",   [GMONFMT_WAIT_FILE] = "file or socket",
+        [GMONFMT_WAIT_CHILD] = "child", [GMONFMT_WAIT_CPU] = "waiting for a CPU",
+        [GMONFMT_WAIT_OTHER] = "other",
+    };
+
+    return names[kind];
+}
 
 const struct measure *measure_find(const char *name, struct diagnostics *diagnostics)
 {

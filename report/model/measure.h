@@ -4,6 +4,10 @@
 
 #include "report/profile/profile.h"
 
+#define CPU_KINDS (1U << GMONFMT_USER | 1U << GMONFMT_KERNEL)
+#define ALL_KINDS ((1U << GMONFMT_MEASURES) - 1)
+#define WAIT_KINDS (ALL_KINDS & ~CPU_KINDS)
+
 struct measure {
     const char *name;
     const char *noun; /* such as "CPU time" */
@@ -24,6 +28,9 @@ static inline bool measure_has(const struct measure *measure, unsigned kind)
 {
     return measure->kinds >> kind & 1;
 }
+
+/* Of enum gmonfmt_measure, as the reports and JSON call it. */
+const char *kind_name(unsigned kind);
 
 /* Returns NULL, with an error that lists the measures, if none has this name. */
 const struct measure *measure_find(const char *name, struct diagnostics *diagnostics);

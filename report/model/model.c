@@ -230,8 +230,11 @@ struct model *model_create(const struct code *code, const struct model_options *
     model->keeps_overhead = code->overhead != NO_INDEX &&
                             !model->functions[code->overhead].hidden &&
                             (!options->focus.count || model->functions[code->overhead].focused);
+    if (!options->with_idle)
+        model->idle = idle_find(code);
     aggregate(model, diagnostics);
     add_notes(model);
+    add_wait_notes(model);
     return model;
 }
 
@@ -254,6 +257,7 @@ void model_free(struct model *model)
     free(aggregation->function_totals);
     free(aggregation->arc_totals);
     free(aggregation);
+    idle_free(&model->idle);
     graph_free(model->graph);
     diagnostics_free(&model->notes);
     free(model->functions);

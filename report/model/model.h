@@ -10,6 +10,7 @@
 #include "report/base/word_list.h"
 #include "report/code/code.h"
 #include "report/model/graph.h"
+#include "report/model/idle.h"
 #include "report/model/measure.h"
 #include "report/model/stack_tree.h"
 
@@ -22,6 +23,7 @@ struct model_options {
     bool lines;                   /* keep classic histograms' bins apart, for GROUP_LINE */
     bool static_calls;            /* -c; the code must list unused functions */
     bool overhead_has_share;      /* it is a function like any other, but has no caller */
+    bool with_idle;               /* idle threads' waits are not set aside */
     bool specs_may_miss;          /* `unmatched` takes the place of an error */
 };
 
@@ -48,6 +50,8 @@ struct model {
     bool measured;        /* callers' time comes from stacks, not from the estimate */
     bool narrowed;        /* by --focus or --hide */
     char *filter;         /* every filter in words; NULL if there is none */
+
+    struct idle idle; /* found in any measure; none with `with_idle` */
 
     /* The kernel's figures, summed over processes. For a classic profile, its samples' time. */
     double cpu_seconds, paused_seconds;
@@ -82,6 +86,24 @@ struct cost *image_costs(const struct model *model);
 
 /* Sampled, or else estimated. */
 const struct stack_tree *model_stacks(const struct model *model);
+
+/* Whether the profile's sample of this index is a part of `sampled`. */
+static inline bool model_takes(const struct model *model, size_t sample)
+{
+    return measure_has(model->options.measure, model->profile->samples[sample].measure) &&
+           !(model->idle.samples && model->idle.samples[sample]);
+}
+
+static inline double model_user_seconds(const struct model *model)
+{
+    return fmax(0, model->cpu_seconds - seconds_from_ns(profile_facts(model->profile).kernel_ns));
+}
+
+/* What the measure has besides `sampled`. */
+static inline double model_idle_seconds(const struct model *model)
+{
+    return model->options.measure->kinds & WAIT_KINDS ? model->idle.seconds : 0;
+}
 
 /* Otherwise its calls are unknown, not 0. */
 static inline bool is_counted(const struct figures *function)

@@ -129,7 +129,7 @@ static struct stack *list_stacks(struct model *model, size_t count)
         const struct profile_sample *sample = &profile->samples[i];
 
         /* In nanoseconds for now, whose sums are exact. */
-        if (measure_has(model->options.measure, sample->measure))
+        if (model_takes(model, i))
             cost_add(&stacks[sample->node].cost, (struct cost){(double)sample->ns, sample->hits});
     }
     for (size_t i = 0; i < count; i++) {

@@ -30,6 +30,21 @@ uint64_t sample_end_ns(const struct profile *profile, const struct profile_sampl
     return sample_begin_ns(profile, sample) + (UINT64_C(1) << sample->scale);
 }
 
+void process_clip(const struct profile_process *process, uint64_t *begin_ns, uint64_t *end_ns)
+{
+    if (process->begin_ns < *end_ns && process->end_ns > MAX(*begin_ns, process->begin_ns)) {
+        *begin_ns = MAX(*begin_ns, process->begin_ns);
+        *end_ns = MIN(*end_ns, process->end_ns);
+    }
+}
+
+double share_within(uint64_t begin, uint64_t end, uint64_t from, uint64_t to)
+{
+    uint64_t low = MAX(begin, from), high = MIN(end, to);
+
+    return low < high ? (double)(high - low) / (double)(end - begin) : 0;
+}
+
 struct interval {
     uint64_t begin, end;
 };

@@ -148,6 +148,7 @@ struct profile {
     struct diagnostics notes,
         clock_notes; /* its caveats, and then what the selection could not follow */
     bool times_suspect;
+    bool in_part; /* only some threads, or a window, of its processes are left */
 };
 
 static inline double seconds_from_ns(uint64_t ns)
@@ -159,6 +160,12 @@ static inline double seconds_from_ns(uint64_t ns)
  * window. */
 uint64_t sample_begin_ns(const struct profile *profile, const struct profile_sample *sample);
 uint64_t sample_end_ns(const struct profile *profile, const struct profile_sample *sample);
+
+/* Narrows a window to what the profile covers of the process, if they meet. */
+void process_clip(const struct profile_process *process, uint64_t *begin_ns, uint64_t *end_ns);
+
+/* How much of [begin, end) lies within [from, to). */
+double share_within(uint64_t begin, uint64_t end, uint64_t from, uint64_t to);
 
 /* Sums over the processes. */
 struct run_facts {

@@ -196,14 +196,6 @@ static uint64_t ns_of(const char *seconds, uint64_t absent)
     return seconds ? (uint64_t)fmin(round(strtod(seconds, NULL) * NS_PER_SECOND), 0x1p63) : absent;
 }
 
-/* How much of [begin, end) lies within [from, to). */
-static double share_within(uint64_t begin, uint64_t end, uint64_t from, uint64_t to)
-{
-    uint64_t low = MAX(begin, from), high = MIN(end, to);
-
-    return low < high ? (double)(high - low) / (double)(end - begin) : 0;
-}
-
 /* A window that an end of the range cuts gives a part of its time. Only the part of it that the
  * process's profile covers can have had any. */
 static void cut_sample(const struct profile *profile, struct profile_sample *sample, uint64_t from,
@@ -213,10 +205,7 @@ static void cut_sample(const struct profile *profile, struct profile_sample *sam
         &profile->processes[profile->threads[sample->thread].process];
     uint64_t begin = sample_begin_ns(profile, sample), end = sample_end_ns(profile, sample);
 
-    if (process->begin_ns < end && process->end_ns > MAX(begin, process->begin_ns)) {
-        begin = MAX(begin, process->begin_ns);
-        end = MIN(end, process->end_ns);
-    }
+    process_clip(process, &begin, &end);
 
     double share = share_within(begin, end, from, to), before = round(*hits_so_far);
     if (share < 1) {
@@ -279,6 +268,7 @@ static bool keep_window(struct profile *profile, const struct selection *selecti
 /* The kernel's figures for a process give way to its threads', and within a window to samples. */
 static void recount_parts(struct profile *profile, bool windowed)
 {
+    profile->in_part = true;
     profile_recount_samples(profile);
     for (size_t i = 0; i < profile->process_count; i++) {
         struct gmonfmt_process *record = &profile->processes[i].record;

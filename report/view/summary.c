@@ -1,14 +1,22 @@
-/* How much time there was, how much of it the tables hold, and in which images. No line here looks
- * like a row of gprof's tables. */
+/* How much time there was, how much of it the tables hold, in which images, and who caused
+ * waits and kernel time. No line here looks like a row of gprof's tables. */
 #include "report/view/summary.h"
 
 #include "report/base/escape.h"
+#include "report/model/causes.h"
 
 #include <inttypes.h>
 
 #define MAX_IMAGES 12
+#define MAX_CAUSES 10
 
-struct image_row {
+/* Kernel time is much if it is these shares of the whole and of its cause's own time, and rests on
+ * enough samples. */
+#define MUCH_OF_WHOLE 0.03
+#define MUCH_OF_OWN 0.25
+#define LEAST_KERNEL_HITS 10
+
+struct share {
     const char *label;
     double seconds;
 };
@@ -31,13 +39,27 @@ static void print_title(FILE *out, const struct model *model)
             threads == 1 ? "thread" : "threads");
 }
 
+static void print_clocks(FILE *out, const struct model *model)
+{
+    struct run_facts facts = profile_facts(model->profile);
+    double elapsed = seconds_from_ns(facts.elapsed_ns), kernel = seconds_from_ns(facts.kernel_ns);
+
+    if (facts.known) {
+        fprintf(out, "  elapsed   %9.2f s  with %.2f CPUs busy on average\n", elapsed,
+                elapsed > 0 ? model->cpu_seconds / elapsed : 0);
+        fprintf(out, "  user      %9.2f s\n", model_user_seconds(model));
+        fprintf(out, "  kernel    %9.2f s  with %" PRIu64 " page %s\n", kernel, facts.page_faults,
+                facts.page_faults == 1 ? "fault" : "faults");
+    }
+    fprintf(out, "  CPU time  %9.2f s  user + system\n", model->cpu_seconds);
+}
+
 static void print_sampling(FILE *out, const struct model *model)
 {
     struct cost sampled = model->sampled;
     bool of_cpu = model->options.measure == &measures[MEASURE_CPU];
     double unsampled = model->cpu_seconds - model->paused_seconds - sampled.seconds;
 
-    fprintf(out, "  CPU time  %9.2f s  user + system\n", model->cpu_seconds);
     fprintf(out, "  sampled   %9.2f s  ", sampled.seconds);
     if (of_cpu)
         fprintf(out, "%.1f%% of that", percent(sampled.seconds, model->cpu_seconds));
@@ -47,6 +69,9 @@ static void print_sampling(FILE *out, const struct model *model)
     if (of_cpu && sampled.hits && sampled.seconds > 0)
         fprintf(out, " at %.0f Hz", (double)sampled.hits / sampled.seconds);
     fputc('\n', out);
+    if (model_idle_seconds(model) > 0)
+        fprintf(out, "  idle      %9.2f s  more, in %" PRIu64 " threads; not in the tables\n",
+                model->idle.seconds, model->idle.threads);
     if (model->paused_seconds > 0)
         fprintf(out, "  paused    %9.2f s  %.1f%%, not in the tables\n", model->paused_seconds,
                 percent(model->paused_seconds, model->cpu_seconds));
@@ -67,56 +92,126 @@ static void print_sampling(FILE *out, const struct model *model)
 
 static int compare_images(const void *left_pointer, const void *right_pointer)
 {
-    const struct image_row *left = left_pointer, *right = right_pointer;
+    const struct share *left = left_pointer, *right = right_pointer;
 
     return COMPARE(right->seconds, left->seconds) ?: strcmp(left->label, right->label);
 }
 
-static void print_image(FILE *out, const struct model *model, struct image_row image)
+static void print_share(FILE *out, const struct model *model, struct share share)
 {
-    fprintf(out, "  %8.1f%% %9.2f s  ", model_percent(model, image.seconds), image.seconds);
-    print_escaped(out, image.label);
+    fprintf(out, "  %8.1f%% %9.2f s  ", model_percent(model, share.seconds), share.seconds);
+    print_escaped(out, share.label);
     fputc('\n', out);
 }
 
 static void print_images(FILE *out, const struct model *model)
 {
-    struct image_row *images = XNEWVEC(struct image_row, model->profile->image_count);
+    struct share *images = XNEWVEC(struct share, model->profile->image_count);
     struct cost *costs = image_costs(model);
     size_t count = 0;
     double rest = 0;
 
     for (size_t i = 0; i < model->profile->image_count; i++)
         if (costs[i].seconds > 0)
-            images[count++] = (struct image_row){model->code->image_labels[i], costs[i].seconds};
+            images[count++] = (struct share){model->code->image_labels[i], costs[i].seconds};
     qsort(images, count, sizeof *images, compare_images);
     fputs("\nTime by image:\n\n", out);
     for (size_t i = 0; i < count; i++) {
         if (i < MAX_IMAGES)
-            print_image(out, model, images[i]);
+            print_share(out, model, images[i]);
         else
             rest += images[i].seconds;
     }
     if (count > MAX_IMAGES) {
         char *label = xasprintf("(%d more: see --view=image)", (int)(count - MAX_IMAGES));
 
-        print_image(out, model, (struct image_row){label, rest});
+        print_share(out, model, (struct share){label, rest});
         free(label);
     }
     free(costs);
     free(images);
 }
 
+static void print_cause(FILE *out, const struct model *model, const struct cause *cause)
+{
+    fprintf(out, "  %8.1f%% %9.2f s  ", model_percent(model, cause->cost.seconds),
+            cause->cost.seconds);
+    if (cause->kind != GMONFMT_KERNEL)
+        fprintf(out, "%s: ", kind_name(cause->kind));
+    fputs(function_label(model->code, cause->function), out);
+    if (cause->call != NO_INDEX)
+        fprintf(out, ", in %s", function_label(model->code, cause->call));
+}
+
+static void print_waits(FILE *out, const struct model *model)
+{
+    struct groups kinds = model_kinds(model);
+    struct causes waits = model_causes(model, WAIT_KINDS);
+
+    fputs("\nTime by kind:\n\n", out);
+    for (size_t i = 0; i < kinds.count; i++)
+        print_share(out, model,
+                    (struct share){kind_name(kinds.items[i].kind), kinds.items[i].cost.seconds});
+    if (waits.count)
+        fputs("\nThe longest waits (--view=tree has their callers):\n\n", out);
+    for (size_t i = 0; i < waits.count && i < MAX_CAUSES; i++) {
+        print_cause(out, model, &waits.items[i]);
+        fputc('\n', out);
+    }
+    free(waits.items);
+    free(kinds.items);
+}
+
+static bool has_much_kernel_time(const struct model *model)
+{
+    uint64_t ns = 0;
+
+    for (size_t i = 0; i < model->profile->sample_count; i++)
+        if (model->profile->samples[i].measure == GMONFMT_KERNEL)
+            ns += model->profile->samples[i].ns;
+    return seconds_from_ns(ns) >= MUCH_OF_WHOLE * model->whole.seconds;
+}
+
+static void print_kernel_causes(FILE *out, const struct model *model)
+{
+    struct causes causes = model_causes(model, 1U << GMONFMT_KERNEL);
+    bool of_kernel = model->options.measure == &measures[MEASURE_KERNEL];
+
+    for (size_t i = 0, shown = 0; i < causes.count && shown < MAX_CAUSES; i++) {
+        const struct cause *cause = &causes.items[i];
+
+        if (cause->cost.seconds < MUCH_OF_WHOLE * model->whole.seconds ||
+            cause->cost.seconds < MUCH_OF_OWN * cause->all_seconds ||
+            cause->cost.hits < LEAST_KERNEL_HITS)
+            continue;
+        if (!shown++)
+            fputs("\nMuch time in the kernel (--measure=kernel --view=source has the lines):\n\n",
+                  out);
+        print_cause(out, model, cause);
+        if (!of_kernel)
+            fprintf(out, " (%.0f%% of the time there)",
+                    percent(cause->cost.seconds, cause->all_seconds));
+        fputc('\n', out);
+    }
+    free(causes.items);
+}
+
 void print_summary(FILE *out, const struct model *model)
 {
     print_title(out, model);
+    print_clocks(out, model);
     print_sampling(out, model);
     for (size_t i = 0; i < model->notes.warning_count; i++) {
         fputs("  Note: ", out);
         print_escaped(out, model->notes.warnings[i]);
         fputs(".\n", out);
     }
-    if (model->whole.seconds > 0)
+    if (model->whole.seconds > 0) {
+        if (model->options.measure->kinds & WAIT_KINDS)
+            print_waits(out, model);
+        else if (has_much_kernel_time(model))
+            print_kernel_causes(out, model);
         print_images(out, model);
+    }
     fputc('\n', out);
 }

@@ -2,6 +2,7 @@
 #include "report/view/view.h"
 
 #include "report/json/json.h"
+#include "report/model/causes.h"
 #include "report/view/writers.h"
 
 #include <inttypes.h>
@@ -15,6 +16,7 @@ static const struct view views[] = {
     {"rank", view_processes, .detail = DETAIL_THREADS},
     {"line", view_lines, .lines = true},
     {"source", view_source, .lines = true},
+    {"timeline", view_timeline, .detail = DETAIL_WINDOWS},
     {"mpi", view_mpi, .detail = DETAIL_THREADS | DETAIL_CALLS},
 };
 
@@ -49,6 +51,23 @@ bool view_write(FILE *out, const struct view *view, bool as_json, const struct m
     return true;
 }
 
+static void say_kinds(const struct terminal *terminal, const struct model *model)
+{
+    struct groups kinds = model_kinds(model);
+    char *text = xstrdup("");
+
+    for (size_t i = 0; i < kinds.count; i++) {
+        char *longer = xasprintf("%s%s %s %.3f s", text, i ? "," : "",
+                                 kind_name(kinds.items[i].kind), kinds.items[i].cost.seconds);
+
+        free(text);
+        text = longer;
+    }
+    terminal_say(terminal, "By kind:%s.", text);
+    free(text);
+    free(kinds.items);
+}
+
 void view_begin(const struct terminal *terminal, const struct model *model, const char *title)
 {
     const struct measure *measure = model->options.measure;
@@ -74,6 +93,8 @@ void view_begin(const struct terminal *terminal, const struct model *model, cons
     if (!model->measured && model->sampled.seconds > 0)
         terminal_say(terminal, "The profile has no stacks: callers' shares of time are estimated "
                                "from call counts.");
+    if (measure->kinds & WAIT_KINDS && model->whole.seconds > 0)
+        say_kinds(terminal, model);
     free(overhead);
     free(cpu);
 }

@@ -10,7 +10,7 @@
 #define LEAST_PERCENT 0.5
 
 view_writer view_tree, view_callers, view_images, view_threads, view_processes, view_mpi,
-    view_lines, view_source;
+    view_lines, view_source, view_timeline;
 
 /* Opens every view, once it can no longer fail: what it shows, and of how much time. */
 void view_begin(const struct terminal *terminal, const struct model *model, const char *title);

@@ -1,0 +1,100 @@
+/* The notes about waiting that a report leaves out: all of it, or that of idle threads. */
+#include "report/model/aggregation.h"
+#include "report/model/causes.h"
+
+#include <inttypes.h>
+
+/* A shorter run is mostly its start-up. */
+#define LEAST_SECONDS 0.1
+
+#define MOST_PLACES 8
+
+/* A job's ranks each have a CPU to keep busy. Other processes may well take turns. */
+static void note_mostly_waited(struct model *model)
+{
+    const struct profile *profile = model->profile;
+    struct run_facts facts = profile_facts(profile);
+    double cpu = 0, elapsed = 0;
+    size_t ranks = 0;
+
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct profile_process *process = &profile->processes[i];
+
+        if (process->record.rank >= 0) {
+            ranks++;
+            cpu += seconds_from_ns(process->record.cpu_ns);
+            elapsed += seconds_from_ns(process->end_ns - process->begin_ns);
+        }
+    }
+    if (ranks > 1) {
+        cpu /= (double)ranks;
+        elapsed /= (double)ranks;
+    } else {
+        cpu = model->cpu_seconds;
+        elapsed = seconds_from_ns(facts.elapsed_ns);
+    }
+    if (facts.known && !profile->in_part && elapsed >= LEAST_SECONDS && cpu < elapsed / 2)
+        warning(&model->notes,
+                "the run mostly waited: %s used the CPU for %.2f s of %.2f s; to see where, %s"
+                "report with --measure=wait",
+                ranks > 1 ? "its average rank" : "it", cpu, elapsed,
+                measure_recorders(&measures[MEASURE_WAIT], profile)
+                    ? ""
+                    : "run it with GMONX_WAITS=1 or under gprofx record --waits, and ");
+}
+
+static uint32_t own_function_at(const struct code *code, uint32_t innermost)
+{
+    const struct profile_node *nodes = code->profile->nodes;
+
+    for (uint32_t node = innermost; node != NO_INDEX; node = nodes[node].parent) {
+        uint32_t function = code_function_at(code, nodes[node].at);
+
+        if (function_is_own(code, function))
+            return function;
+    }
+    return code_function_at(code, nodes[innermost].at);
+}
+
+/* Threads that hang together on a condition look idle too, so their places are named. */
+static char *list_idle_places(const struct model *model)
+{
+    const struct profile *profile = model->profile;
+    bool *seen = XCNEWVEC(bool, profile->node_count);
+    struct pair_map places = {0};
+    char *text = xstrdup("");
+
+    for (size_t i = 0; i < profile->sample_count; i++) {
+        uint32_t node = profile->samples[i].node;
+        size_t known = places.count;
+
+        if (!model->idle.samples[i] || seen[node])
+            continue;
+        seen[node] = true;
+
+        uint32_t function = own_function_at(model->code, node);
+        if (pair_map_add(&places, function, 0) == known && known <= MOST_PLACES)
+            text = reconcat(
+                text, text, known ? ", " : "",
+                known < MOST_PLACES ? function_title(model->code, function) : "and more", NULL);
+    }
+    pair_map_free(&places);
+    free(seen);
+    return text;
+}
+
+void add_wait_notes(struct model *model)
+{
+    if (!(model->options.measure->kinds & WAIT_KINDS))
+        note_mostly_waited(model);
+    if (model_idle_seconds(model) > 0) {
+        char *places = list_idle_places(model);
+
+        warning(&model->notes,
+                "%" PRIu64
+                " threads of pools seem to have waited for work, in %s; those %.2f s are "
+                "set aside, and --idle keeps them",
+                model->idle.threads, places, model->idle.seconds);
+        free(places);
+    }
+}

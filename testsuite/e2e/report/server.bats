@@ -1,0 +1,27 @@
+#!/usr/bin/env bats
+# Runs the walk-through of a running server in doc/waits.md, taken from the page itself.
+
+load ../../lib/runtime
+
+teardown() {
+    [[ ! -S redis.sock ]] || redis-cli -s redis.sock shutdown nosave
+}
+
+@test "the walk-through finds a running Redis's phases, and its wait for the disk" {
+    # Debian's redis-server is this link, in a package that would also start a service.
+    mkdir bin
+    ln -s "$(command -v redis-check-rdb)" bin/redis-server
+    awk '/^```$/ { wanted = 0 } wanted; /^```sh$/ { wanted = 1 }' "$ROOT/doc/waits.md" >commands.sh
+    PATH=$PWD/bin:${GPROFX%/*}:$PATH launch bash -e commands.sh 3>&-
+
+    contains "$(<cpu.txt)" "by --base=before"
+    contains "$(<timeline.txt)" addListRangeReply
+    contains "$(<waits.txt)" "in epoll_wait@"
+    contains "$(<waits.txt)" "3 threads of pools seem to have waited for work, in bioProcessBackgroundJobs"
+    # In memory, there is no disk to wait for.
+    [[ $(stat -f -c %T .) == tmpfs ]] || contains "$(<waits.txt)" "flushAppendOnlyFile, in fdatasync@"
+
+    report --base=before --measure=elapsed --thread=redis-server after
+    holds '.sampled_seconds > 0.5 * .elapsed_seconds and .sampled_seconds < .elapsed_seconds + 0.5'
+    holds '[fns("initServer")] == []'
+}
