@@ -39,6 +39,7 @@ fedora_name() {
     linux-perf) echo perf ;;
     pkg-config) echo pkgconf-pkg-config ;;
     postgresql) echo postgresql-server ;;
+    redis-tools) echo redis ;;
     procps) echo procps-ng ;;
     shellcheck) echo ShellCheck ;;
     xz-utils) echo xz ;;

@@ -250,7 +250,7 @@ const struct option_row option_rows[] = {
     {HEADING(own_heading)},
     {0, "format", "NAME", "text, json, html, folded, callgrind,\npprof, dot, profile, gmon",
      set_text, AT(format)},
-    {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, mpi, line, source", set_text, AT(view)},
+    {0, "view", "NAME", "tree, callers, image, thread,\nprocess, rank, mpi, line, source,\ntimeline", set_text, AT(view)},
     {0, "frames", "KIND", "inlined or real: whether inlined\nfunctions are frames",
      set_frames, AT(frames), RECENT},
     {0, "omit-source", NULL, "keep source text out of the HTML page",
@@ -275,6 +275,7 @@ const struct option_row option_rows[] = {
     {0, "to", "SECONDS", "only up to this time in the run", set_seconds, AT(selection.to), RECENT},
     {0, "base", "PROFILE", "take off this earlier profile of the\nsame processes",
      add_spec, AT(selection.bases), RECENT},
+    {0, "idle", NULL, "keep the waits of idle threads", set_flag, AT(model.with_idle), RECENT},
 
     {HEADING("Profiles from another machine")},
     {0, "sysroot", "DIR", "the root of its files", set_text, AT(images.sysroot)},
