@@ -142,7 +142,8 @@ static void consider(struct round *round, const struct arc_node *node, uint64_t 
     if (!*mark) {
         *mark = 2 * count + 1;
         round->hot->rest = 0;
-    } else if (count - *mark / 2 >= often && find_image(round, node, &image)) {
+    } else if (count - *mark / 2 >= often && find_image(round, node, &image) &&
+               table_is_current(node) /* a plugin may have been found to have gone */) {
         *mark = settle(round, node, image);
         round->hot->rest = 0;
         round->tries++;

@@ -45,3 +45,26 @@ same_counts_as_uftrace() {
     same_counts_as_uftrace json-split 100
     arc main plugin_entry@json-split.plugin.so 500
 }
+
+# all_arcs PROGRAM: from each function to each other, by name and image.
+all_arcs() {
+    "$1" 3 >/dev/null
+    report --no-demangle "$1" gmon.out
+    # shellcheck disable=SC2016
+    query '.images as $images
+           | (.functions | map({key: "\(.id)", value: "\(.name)@\($images[.image].path)"})
+              | from_entries) as $names
+           | .arcs[] | select(.calls > 0)
+           | "\($names["\(.caller)"]) \($names["\(.callee)"]) \(.calls)"' | sort
+}
+
+@test "with GMONX_REWRITE, all four have exactly the table's arcs" {
+    for program in "$BENCH"/gmonx/{duktape,json}-{whole,split}; do
+        all_arcs "$program" >table.txt
+        (($(wc -l <table.txt) > 100))
+        GMONX_REWRITE=1 GMONX_HZ=5000 all_arcs "$program" >thunks.txt
+        diff table.txt thunks.txt
+        GMONX_REWRITE=1 GMONX_HZ=5000 strace -e trace=mprotect -e signal=none -o calls.txt "$program" 3
+        grep -q 'PROT_WRITE|PROT_EXEC) = 0' calls.txt
+    done
+}

@@ -24,6 +24,9 @@ follow() {
         file { print > file }' "$ROOT/doc/recipes.md"
     bash -e commands.sh >output.txt
     contains "$(<output.txt)" "Flat profile"
+    # Everything that counts has the cheapest hook.
+    find . -type f -executable -exec nm -Du {} + 2>/dev/null | grep -oE ' (mcount|__fentry__)\b' >hooks.txt
+    equal "$(sort -u hooks.txt)" " __fentry__"
 }
 
 @test "the Make recipe profiles an executable, a library and a plugin" {
