@@ -15,11 +15,11 @@
 #ifndef MCOUNT_COUNT_TABLE_H
 #define MCOUNT_COUNT_TABLE_H
 
-#define ARC_NODE_CALLEE 0
+#define ARC_NODE_COUNTER 0
 #define ARC_NODE_CALLER 8
-#define ARC_NODE_COUNTER 16
-#define ARC_TABLE_MASK 24
-#define ARC_TABLE_SLOTS 32
+#define ARC_NODE_CALLEE 16
+#define ARC_TABLE_MASK 0
+#define ARC_TABLE_SLOTS 24
 #define ARC_SLOT_SIZE 8
 #define ARC_HASH_SHIFT 1 /* a slot for every four bytes of code */
 #define ARC_HASH_SCALE (1 << ARC_HASH_SHIFT)
@@ -32,9 +32,9 @@
 #include <stddef.h>
 
 struct arc_node {
-    uintptr_t callee; /* 0 until the node is whole */
-    uintptr_t caller;
     uint64_t *counter;
+    uintptr_t caller;
+    uintptr_t callee; /* 0 until the node is whole */
 };
 
 /* A slot holds its node's distance from the table, so a free one leads to `none`.
@@ -44,8 +44,10 @@ struct arc_node {
  * callees, so probing goes on from the hash (caller * callee) >> ARC_REHASH_SHIFT up to the first
  * free slot. There are spare slots past the mask, so it never wraps. */
 struct arc_table {
-    struct arc_node none;
-    uint32_t mask;
+    union {
+        struct arc_node none;
+        uint32_t mask; /* at offset 0, so that mcount's hit fits in a cache line */
+    };
     uintptr_t slots[];
 };
 

@@ -13,7 +13,7 @@
 .macro COMPARE_SLOT
     ldr     x9, [x15, #ARC_TABLE_SLOTS]
     add     x13, x10, x9
-    ldp     x12, x11, [x13, #ARC_NODE_CALLER]
+    ldp     x11, x12, [x13, #ARC_NODE_COUNTER]
     ldr     x13, [x13, #ARC_NODE_CALLEE]
     cmp     x13, x1
     ccmp    x12, x0, #0, eq
@@ -34,7 +34,8 @@
     stxr    w13, x12, [x11]
     cbnz    w13, 2b
     HIT
-3:  mul     x15, x0, x1
+3:  cbz     x9, \miss
+    mul     x15, x0, x1
     lsr     x15, x15, #ARC_REHASH_SHIFT
     FIND_SLOT x15
 7:  COMPARE_SLOT
