@@ -17,7 +17,7 @@
 #define THUNKS_PER_DOUBLING 1024
 
 #define NODES_PER_SAMPLE 2048
-#define REDIRECTIONS_PER_SAMPLE 128
+#define REDIRECTIONS_PER_SAMPLE 512
 #define LONGEST_REST 31
 
 /* A mark is 0, or an odd number made from the count so far, or else the node is settled: the mark

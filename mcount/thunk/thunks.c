@@ -16,7 +16,7 @@
 struct thunk_area {
     uint8_t code[CELLS][CELL];
     int64_t gate;
-    _Alignas(CELL) size_t used;
+    size_t used;
     struct thunk thunks[CELLS];
 };
 

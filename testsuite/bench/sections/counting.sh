@@ -3,7 +3,7 @@
 # The rounds are many and short, and every other one runs backwards.
 
 chosen=$(programs {duktape,json}-{whole,split})
-size=$(sized 25)
+size=$(sized 50)
 ways=(plain empty gmonx)
 [[ $(uname -m) != x86_64 ]] || ways+=(gmonx-rewritten fentry-rewritten)
 
@@ -18,7 +18,7 @@ sample_way() {
     GMONX_REWRITE=$([[ $1 == *-rewritten ]] && echo 1 || echo 0) sample "$2.$1" "${JOB[@]}"
 }
 
-for round in $(rounds 15); do
+for round in $(rounds 11); do
     for program in $chosen; do
         for way in $(in_turn "$round" "${ways[@]}"); do
             sample_way "$way" "$program" "$size"
@@ -26,7 +26,7 @@ for round in $(rounds 15); do
     done
 done
 
-for round in $(rounds 9); do
+for round in $(rounds 7); do
     for way in $(in_turn "$round" plain gmonx glibc); do
         sample_way "$way" arcs "$(sized 100)"
     done
