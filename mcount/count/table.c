@@ -245,7 +245,7 @@ static bool grow(struct arc_cache *cache)
  * make it grow. */
 static bool sweep_or_grow(struct arc_cache *cache)
 {
-    if (cache->expired <= cache->used / 2)
+    if (!cache->table || cache->expired <= cache->used / 2)
         return backoff_due(&cache->growth) && backoff_note(&cache->growth, grow(cache));
     for (size_t i = 0; i < slot_count(cache->table) + SPARE_SLOTS; i++)
         cache->table->slots[i] = 0;
