@@ -92,9 +92,10 @@ function drawActivity(activity, tracks, { width, height, leastPeak, style }) {
   const sums = stepSums(activity);
   const floor = height - CHOSEN_STRIP - 1;
   const scale = floor / Math.max(leastPeak, ...sums);
+  const pixelsPerMicrosecond = width / (tracks.end - tracks.begin);
   const outline = style.getPropertyValue("--outline");
   /** @param {number} step */
-  const edge = (step) => Math.round(width * ((first + step) * tracks.step - tracks.begin) / (tracks.end - tracks.begin));
+  const edge = (step) => Math.round(((first + step) * tracks.step - tracks.begin) * pixelsPerMicrosecond);
 
   sums.forEach((sum, step) => {
     const [left, right] = [edge(step), edge(step + 1)];

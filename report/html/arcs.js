@@ -1,7 +1,7 @@
 // One function's callers and callees. They are picked out on demand, in a few milliseconds, where
 // making objects of all arcs would delay the opening of a large page.
-/* global Costs, meanCalls, POSITION_FIELDS */
-/* exported arcsOf, callerAt */
+/* global Costs, CUT_FRAME, meanCalls, POSITION_FIELDS, remembered */
+/* exported arcsOf, callerAt, sitesOf */
 
 /**
  * @typedef {object} Arc
@@ -10,6 +10,27 @@
  * @property {Cost[]} costs
  * @property {boolean} untimed It is recursion, whose time says nothing.
  */
+
+const lastSites = remembered();
+
+/**
+ * The indexes of the sites where a function is called, or may be the caller.
+ * @type {(data: Data, fn: Fn) => number[]}
+ */
+function sitesOf({ sites }, fn) {
+  return lastSites([fn], () => {
+    const found = [];
+
+    for (let index = 0; index < sites.length; index++) {
+      const site = sites[index];
+      let named = site[0] === fn.index;
+
+      for (let at = 2; at < site.length; at += POSITION_FIELDS) named = named || site[at] === fn.index;
+      if (named) found.push(index);
+    }
+    return found;
+  });
+}
 
 /**
  * Where in a site its caller is. That is the innermost function there that is shown, if samples met
@@ -40,7 +61,10 @@ function arcCosts({ stacks: { tree }, shown }, times, otherEnd) {
     }
     return costs;
   }
-  const keys = tree.fn.map((fn, frame) => (fn < 0 ? -1 : otherEnd(tree.fn[tree.parent[frame]], fn)));
+  const keys = new Int32Array(tree.count).fill(-1);
+  for (let frame = CUT_FRAME + 1; frame < tree.count; frame++) {
+    keys[frame] = otherEnd(tree.fn[tree.parent[frame]], tree.fn[frame]);
+  }
   return tree.inclusive(times.frameTotal, keys, shown.length);
 }
 
@@ -54,13 +78,14 @@ function arcsOf({ data, functions }, figures, fn, incoming) {
   const calls = figures.sides.map(() => new BigUint64Array(functions.length));
   const linked = new Uint8Array(functions.length);
 
-  data.sites.forEach((site, index) => {
+  for (const index of sitesOf(data, fn)) {
+    const site = data.sites[index];
     const other = otherEnd(Number(site[callerAt(figures, site)]), site[0]);
 
-    if (other < 0) return;
+    if (other < 0) continue;
     figures.sides.forEach((side, which) => (calls[which][other] += side.calls.bySite[index]));
     linked[other] = Number(calls.some((counts) => counts[other]));
-  });
+  }
   return figures.listed
     .filter(({ index }) => linked[index] || costs[0].has(index) || costs[costs.length - 1].has(index))
     .map((other) => ({

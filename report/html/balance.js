@@ -1,6 +1,6 @@
 // The balance of ranks, processes or threads: a bar for each, and the functions' least, mean and most.
 /* global button, byId, element, formatCost, formatSeconds, functionName, hideTooltip, membersOf, onSingleClick,
-   refill, showTooltip, spreadOver, tableOf */
+   refill, plural, showTooltip, sizeOf, spreadOver, tableOf, withoutIdle */
 /* exported showBalance, MOST_LABELLED */
 
 const MOST_SPREADS = 50;
@@ -46,7 +46,9 @@ function spreadRow(state, { fn, least, most, sum, busiest }, count, actions) {
 function showBalance(state, actions) {
   const { groups, threads } = membersOf(state);
   const byThread = state.view.by === "thread" || groups.length < 2;
-  const members = byThread ? threads : groups;
+  const members = byThread ? withoutIdle(state, threads) : groups;
+  const count = members.reduce((sum, member) => sum + sizeOf(member), 0);
+  const idle = byThread ? threads.reduce((sum, thread) => sum + sizeOf(thread), -count) : 0;
   const { spreads, shares } = spreadOver(state, members);
   /** @type {(by: string, label: string) => HTMLElement} */
   const choice = (by, label) => {
@@ -59,7 +61,8 @@ function showBalance(state, actions) {
     ...(groups.length > 1 ? [choice("", groups[0].ranked ? "Ranks" : "Processes")] : []),
     ...(threads.length > groups.length || byThread ? [choice("thread", "Threads")] : []),
   ];
-  const legend = state.chosen ? `Each one's time; the dark part is ${state.chosen.label} and its callees` : "";
+  const legend = (state.chosen ? `The dark part is ${state.chosen.label} and its callees.` : "") +
+    (idle > 0 ? ` Left out: ${plural(idle, "nearly idle thread")}.` : "");
 
   refill(byId("balance"), [
     element("p", "legend", element("span", "switch", ...choices), element("span", "muted", legend)),
@@ -67,6 +70,6 @@ function showBalance(state, actions) {
     tableOf("spreads", [
       ["name", "Self time in"], ["time", "Min"], ["time", "Mean"], ["time", "Max"], ["time", "Max/mean"],
       ["member", "Most in"],
-    ], spreads.slice(0, MOST_SPREADS).map((spread) => spreadRow(state, spread, members.length, actions))),
+    ], spreads.slice(0, MOST_SPREADS).map((spread) => spreadRow(state, spread, count, actions))),
   ]);
 }

@@ -6,6 +6,8 @@
  * @property {BigUint64Array} bySite
  * @property {BigUint64Array} outer By function: from other functions.
  * @property {BigUint64Array} recursive
+ * @property {bigint} all
+ * @property {Set<number>} images Those with a function that is called.
  * @property {Uint8Array} involved 1 if it calls or is called.
  */
 
@@ -45,5 +47,8 @@ function addUpCalls(data, processes, side) {
     involved[callee] = 1;
     if (caller >= 0) involved[caller] = 1;
   });
-  return { bySite, outer, recursive, involved };
+
+  const all = outer.reduce((sum, calls, fn) => sum + calls + recursive[fn], BigInt(0));
+  const images = new Set(data.functions.filter((_, fn) => outer[fn]).map((row) => row[3]));
+  return { bySite, outer, recursive, all, images, involved };
 }

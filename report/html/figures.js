@@ -64,7 +64,7 @@ function chooseShown({ data, functions }, { focused, hidden }, sides) {
     }
     if (!focused) continue;
     data.sites.forEach((site, index) => {
-      if (!calls.bySite[index] || !(focused[site[0]] || focused[site[2]])) return;
+      if (!(focused[site[0]] || focused[site[2]]) || !calls.bySite[index]) return;
       shown[site[0]] = 1;
       if (site[2] >= 0) shown[site[2]] = 1;
     });

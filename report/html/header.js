@@ -19,7 +19,7 @@ function showFacts({ profile: { data, tracks }, view, figures: { sides } }) {
   const facts = measureOf(data, view).facts.map(([label, time]) => [label, formatSeconds(time / 1e6)]);
   const ranks = tracks.groups.filter((group) => group.ranked).length;
   const threads = data.threads.reduce((sum, thread) => sum + thread.count, 0);
-  const calls = sides.map((side) => meanCalls(side, side.calls.bySite.reduce((sum, count) => sum + count, BigInt(0))));
+  const calls = sides.map((side) => meanCalls(side, side.calls.all));
 
   if (calls.some(Boolean)) facts.push(["Calls", calls.map(formatCount).join(" → ")]);
   if (ranks > 0) facts.push(["Ranks", formatCount(ranks)]);

@@ -1,5 +1,5 @@
 // One function's time and calls, line by line.
-/* global callerAt, FIRST_FRAME, FRAME_FIELDS */
+/* global callerAt, FIRST_FRAME, FRAME_FIELDS, sitesOf */
 /* exported linesOf */
 
 /**
@@ -35,11 +35,12 @@ function linesOf({ data }, figures, fn) {
     return Number(indexes.get(key));
   };
 
-  data.sites.forEach((site, index) => {
+  for (const index of sitesOf(data, fn)) {
+    const site = data.sites[index];
     const at = callerAt(figures, site);
 
     if (site[at] === fn.index) lines[find(Number(site[at + 1]), Number(site[at + 2]))].calls += calls.bySite[index];
-  });
+  }
   if (times.estimate) {
     for (const [owner, file, number, self, selfHits, total, totalHits] of times.estimate.lines) {
       if (owner !== fn.index) continue;

@@ -29,8 +29,7 @@ const THINNEST_IN_VIEW = 0.01;
  * @type {(figures: Figures) => Fn | null}
  */
 function busiest({ listed, now, before }) {
-  const counting = new Set(listed.filter(({ index }) => now.calls.outer[index]).map((fn) => fn.image));
-  const own = listed.filter((fn) => !before && counting.has(fn.image) && now.times.self.has(fn.index));
+  const own = listed.filter((fn) => !before && now.calls.images.has(fn.image.index) && now.times.self.has(fn.index));
   /** @param {Fn} fn */
   const weight = ({ index }) =>
     Math.abs(now.times.self.microseconds[index] - (before ? before.times.self.microseconds[index] : 0));
@@ -152,10 +151,11 @@ function startPage(profile) {
     },
   };
   const table = new FunctionTable(profile.data, actions);
-  const panels = [new Timeline(profile, actions), new Tabs(profile, actions), table];
+  const timeline = new Timeline(profile, actions);
+  const tabs = new Tabs(profile, actions);
   const [lastHeader, lastDetails] = [remembered(), remembered()];
 
-  function show() {
+  function show(repaint = false) {
     const state = stateOf(address.view);
 
     hideTooltip();
@@ -163,12 +163,14 @@ function startPage(profile) {
     lastHeader([state.figures], () => showHeader(state, actions));
     lastDetails([state.figures, state.chosen], () => showDetails(state, actions));
     showFilters(state, actions);
-    panels.forEach((panel) => panel.show(state));
+    timeline.show(state, repaint);
+    tabs.show(state);
+    table.show(state);
   }
 
   showTitle(profile.data);
   setUpKeys(box, address, table, actions);
-  setUpTheme(show);
+  setUpTheme(() => show(true));
 }
 
 startPage(readProfile(JSON.parse(String(byId("data").textContent))));

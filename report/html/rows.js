@@ -2,7 +2,7 @@
 /* global element, onResize, refill */
 /* exported ScrollingRows */
 
-const SPARE_ROWS = 6;
+const SPARE_ROWS = 3;
 
 class ScrollingRows {
   /**
@@ -39,16 +39,17 @@ class ScrollingRows {
     const top = position * rowHeight;
     const leastScroll = top + rowHeight + this.height("--heading") - this.view.clientHeight;
     const scroll = position < 0 ? this.view.scrollTop : Math.min(top, Math.max(this.view.scrollTop, leastScroll));
+    const moved = scroll !== this.view.scrollTop;
 
     this.count = count;
     this.draw(Math.min(scroll, count * rowHeight));
-    if (scroll !== this.view.scrollTop) this.view.scrollTop = scroll;
+    if (moved) this.view.scrollTop = scroll;
   }
 
   draw(scrollTop = this.view.scrollTop) {
     const rowHeight = this.height("--row");
-    const first = Math.max(0, Math.min(this.count, Math.floor(scrollTop / rowHeight)) - SPARE_ROWS);
-    const end = Math.min(this.count, first + this.page + 2 * SPARE_ROWS);
+    const first = Math.max(0, Math.min(this.count - this.page, Math.floor(scrollTop / rowHeight)) - SPARE_ROWS);
+    const end = Math.min(this.count, first + this.page + 2 * SPARE_ROWS + 1);
     /** @param {number} rows */
     const spacer = (rows) => {
       const row = element("tr", "spacer");

@@ -31,12 +31,13 @@ function fileListing(state, fn, file, lines) {
   }
   const [busiest] = lines.filter((line) => weight(line) > 0).sort((a, b) => weight(b) - weight(a));
   const rows = [...numbers].sort((a, b) => a - b).map((number) =>
-    sourceRow(state, number, (texts[number] || []).join("\t"), byNumber.get(number), busiest && busiest.number === number));
+    sourceRow(state, number, (texts[number] || []).join("\t"), byNumber.get(number),
+      busiest && busiest.number === number));
 
   return [
     element("p", "path", problems.length > 0 ? problems.join("; ") : element("code", "", path)),
     tableOf("listing", [
-      ["share", "Self"], ["share", "Total"], ["count", "Calls made"], ["number", ""], ["text", ""],
+      ["share", "Self"], ["share", "Total"], ["count", "Calls made"], ["number", "Line"], ["text", ""],
     ], rows),
   ];
 }

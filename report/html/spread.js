@@ -1,6 +1,6 @@
 // How evenly time is spread over ranks, processes or threads: in all, and function by function.
 /* global chosenThreads, Costs, SAMPLE_FIELDS, sliceWeigher */
-/* exported membersOf, spreadOver */
+/* exported membersOf, spreadOver, sizeOf, withoutIdle */
 
 /**
  * @typedef {object} Spread Of self time.
@@ -13,6 +13,12 @@
  *
  * @typedef {{track: Track, seconds: number, chosenSeconds: number}} Share
  */
+
+/** A thread with less than this share of the busiest one's time is left out. */
+const LEAST_THREAD_SHARE = 0.01;
+
+/** @param {Track} track */
+const sizeOf = (track) => track.size || 1;
 
 /**
  * The chosen ranks or processes, and their threads. Where there are ranks, the launcher is left out.
@@ -30,9 +36,11 @@ function membersOf({ profile: { tracks }, view }) {
 
 /** @type {(spread: Spread | undefined, fn: Fn | null, member: Track, cost: Cost) => Spread} */
 function addToSpread(spread, fn, member, cost) {
-  if (!spread) return { fn, members: 1, least: cost, most: cost, sum: { ...cost }, busiest: member };
-  if (cost.seconds < spread.least.seconds) spread.least = cost;
-  if (cost.seconds > spread.most.seconds) Object.assign(spread, { most: cost, busiest: member });
+  const each = { seconds: cost.seconds / sizeOf(member), hits: cost.hits };
+
+  if (!spread) return { fn, members: 1, least: each, most: each, sum: cost, busiest: member };
+  if (each.seconds < spread.least.seconds) spread.least = each;
+  if (each.seconds > spread.most.seconds) Object.assign(spread, { most: each, busiest: member });
   spread.members++;
   spread.sum.seconds += cost.seconds;
   spread.sum.hits += cost.hits;
@@ -75,9 +83,17 @@ function spreadOver({ profile: { data, functions, tracks }, figures, view, chose
       spreads.set(fn, addToSpread(spreads.get(fn), functions[fn] || null, track, self.at(fn)));
       self.microseconds[fn] = self.hits[fn] = 0;
     }
-    return { track, seconds, chosenSeconds: inChosenTime / 1e6 };
+    return { track, seconds: seconds / sizeOf(track), chosenSeconds: inChosenTime / 1e6 / sizeOf(track) };
   });
 
   for (const spread of spreads.values()) if (spread.members < members.length) spread.least = { seconds: 0, hits: 0 };
   return { spreads: [...spreads.values()].sort((a, b) => b.most.seconds - a.most.seconds), shares };
+}
+
+/** @type {(state: State, threads: Track[]) => Track[]} */
+function withoutIdle(state, threads) {
+  const { shares } = spreadOver(state, threads);
+  const most = shares.reduce((largest, share) => Math.max(largest, share.seconds), 0);
+
+  return shares.filter((share) => share.seconds > LEAST_THREAD_SHARE * most).map((share) => share.track);
 }

@@ -28,15 +28,31 @@ function readLineTree({ frames }) {
 }
 
 /** @type {(profile: Profile, keys: string[]) => Uint8Array} */
-function markFunctions({ functions, images }, keys) {
-  const wanted = new Set(keys);
-  const wholeImages = images.map((image) => wanted.has(`@${image.label}`));
+function markFunctions({ functions, images, byKey }, keys) {
+  const wholeImages = images.map((image) => keys.includes(`@${image.label}`));
   const marked = new Uint8Array(functions.length);
 
-  for (const fn of keys.length > 0 ? functions : []) {
-    marked[fn.index] = Number(wholeImages[fn.image.index] || wanted.has(fn.key));
-  }
+  for (const fn of keys.map((key) => byKey.get(key))) if (fn) marked[fn.index] = 1;
+  for (const fn of wholeImages.includes(true) ? functions : []) if (wholeImages[fn.image.index]) marked[fn.index] = 1;
   return marked;
+}
+
+/**
+ * Finds or adds a frame, through a hash table that takes a fraction of a Map's time.
+ * @type {(tree: Tree) => (parent: number, fn: number) => number}
+ */
+function childFinder(tree) {
+  const shift = Math.clz32(2 * tree.fn.length);
+  const slots = new Int32Array(2 ** (32 - shift));
+
+  return (parent, fn) => {
+    let slot = Math.imul(Math.imul(parent, 0x85ebca6b) + fn, 0x9e3779b1) >>> shift;
+
+    for (; slots[slot]; slot = (slot + 1) % slots.length) {
+      if (tree.parent[slots[slot]] === parent && tree.fn[slots[slot]] === fn) return slots[slot];
+    }
+    return (slots[slot] = tree.add(parent, fn));
+  };
 }
 
 /** @type {(profile: Profile, lines: Tree, view: View) => Stacks} */
@@ -48,17 +64,14 @@ function shapeStacks(profile, lines, view) {
   const frameOf = new Int32Array(lines.count);
   const kept = new Int32Array(lines.count).fill(-1);
   const charged = new Int32Array(lines.count - FIRST_FRAME);
-  /** @type {Map<number, number>} */
-  const children = new Map();
+  const childOf = childFinder(tree);
 
   frameOf[CUT_FRAME] = CUT_FRAME;
   for (let line = FIRST_FRAME; line < lines.count; line++) {
     const fn = lines.fn[line];
     const outer = frameOf[lines.parent[line]];
-    const pair = outer * hidden.length + fn;
 
-    if (!hidden[fn] && !children.has(pair)) children.set(pair, tree.add(outer, fn));
-    frameOf[line] = hidden[fn] ? outer : Number(children.get(pair));
+    frameOf[line] = hidden[fn] ? outer : childOf(outer, fn);
     kept[line] = hidden[fn] ? kept[lines.parent[line]] : line;
     charged[line - FIRST_FRAME] = !inFocus || inFocus[line] ? kept[line] : -1;
   }

@@ -21,7 +21,7 @@ class Timeline {
     this.tracks = tracks;
     this.panel = byId("timeline");
     this.axis = byId("axis");
-    this.all = { key: "", label: "All", title: "The whole run", threads, parts: [], ranked: false };
+    this.all = { key: "", label: "All", title: "The whole run", threads, parts: [] };
     this.unfolded = new Set(threads.length <= MOST_UNFOLDED ? tracks.groups : []);
     this.rows = new ScrollingRows(byId("track-scroll"), (position) => this.row(this.listed[position]));
     /** @type {TrackRow[]} */
@@ -35,16 +35,21 @@ class Timeline {
     onResize(this.axis, () => this.panel.hidden || this.drawAxis());
   }
 
-  /** @param {State} state */
-  show(state) {
+  /**
+   * @param {State} state
+   * @param {boolean} force Even if the figures and the choice are as they were.
+   */
+  show(state, force) {
     const { groups } = this.tracks;
     const { view } = state;
-    const changed = !this.state || String(this.state.view.tracks) !== String(view.tracks);
+    const last = this.state;
+    const changed = !last || String(last.view.tracks) !== String(view.tracks);
     /** @type {(group: Track, level: number) => TrackRow[]} */
     const threadRows = (group, level) => (group.parts.length > 1 ? group.parts.map((track) => ({ track, level })) : []);
 
-    if (this.panel.hidden) return;
     this.state = state;
+    if (this.panel.hidden) return;
+    if (!force && last && last.figures === state.figures && last.chosen === state.chosen) return;
     for (const group of changed ? groups : []) {
       if (group.parts.some((part) => view.tracks.includes(part.key))) this.unfolded.add(group);
     }
@@ -61,7 +66,7 @@ class Timeline {
   }
 
   /**
-   * What all rows share. A busy thread fills its row, unless all threads together never did as much.
+   * What all rows share. A busy thread fills its row, unless the average process never did as much.
    * @param {State} state
    */
   measure(state) {
@@ -70,7 +75,7 @@ class Timeline {
     return this.lastMeter([state.figures, state.chosen, width], () => {
       const meter = activityMeter(state);
       const all = meter(this.all.threads);
-      const leastPeak = Math.min(this.tracks.step, Math.max(...stepSums(all)));
+      const leastPeak = Math.min(this.tracks.step, Math.max(...stepSums(all)) / this.tracks.groups.length);
       const height = this.rows.height("--row") - 3;
 
       return { meter, all, look: { width, height, leastPeak, style: getComputedStyle(this.axis) } };
@@ -85,7 +90,7 @@ class Timeline {
     const name = button(`track-${track.key}`, (event) => this.chooseTrack(track.key, event), track.label);
     const fold = button(`fold-${track.key}`, () => {
       if (!this.unfolded.delete(track)) this.unfolded.add(track);
-      this.show(state);
+      this.show(/** @type {State} */ (this.state), true);
     }, this.unfolded.has(track) ? "▾" : "▸");
     const row = element(
       "tr", `choice level-${level}`,

@@ -8,7 +8,8 @@
  * @property {string} title
  * @property {number[]} threads
  * @property {Track[]} parts A group's threads.
- * @property {boolean} ranked
+ * @property {boolean} [ranked]
+ * @property {number} [size] How many threads were folded into it, which count as equals.
  *
  * @typedef {object} Tracks
  * @property {Track[]} groups None if samples do not say whose they are.
@@ -26,7 +27,7 @@ function threadTrack(data, thread, owner) {
   const { tid, name, count } = data.threads[thread];
   const label = tid ? `${name} ${tid}` : `${name} ×${count}`;
 
-  return { key: `t${thread}`, label, title: `${label} of ${owner}`, threads: [thread], parts: [], ranked: false };
+  return { key: `t${thread}`, label, title: `${label} of ${owner}`, threads: [thread], parts: [], size: count };
 }
 
 /**

@@ -62,6 +62,21 @@ async function compareAll(page, file, name, cases) {
   }
 }
 
+async function compareSpreads(page, view) {
+  const rows = await cells(page, "#balance tbody tr");
+  const { spread } = json(`--view=${view}`, "--to=2.5", "job");
+
+  for (const [label, name] of [["All functions", "sampled time"], ["setup", "setup"], ["relax", "relax"]]) {
+    const [, least, mean, most, ratio] = rows.find((row) => row[0] === label);
+    const expected = spread.find((row) => row.spent_in === name);
+
+    sameTime(least, expected.min_seconds, label);
+    sameTime(mean, expected.mean_seconds, label);
+    sameTime(most, expected.max_seconds, label);
+    equal(ratio, expected.max_over_mean.toFixed(2));
+  }
+}
+
 module.exports = {
   async focused(page) {
     await page.open("focused.html");
@@ -146,20 +161,11 @@ module.exports = {
   async balance(page) {
     await page.open("job.html", { hash: "#to=2.5" });
     await page.click("#tab-balance");
-    const rows = await cells(page, ".spreads tbody tr");
-    const { spread } = json("--view=rank", "--to=2.5", "job");
-
-    for (const [label, name] of [["All functions", "sampled time"], ["setup", "setup"], ["relax", "relax"]]) {
-      const [, least, mean, most, ratio, busiest] = rows.find((row) => row[0] === label);
-      const expected = spread.find((row) => row.spent_in === name);
-
-      sameTime(least, expected.min_seconds, label);
-      sameTime(mean, expected.mean_seconds, label);
-      sameTime(most, expected.max_seconds, label);
-      equal([ratio, busiest], [expected.max_over_mean.toFixed(2), `rank ${expected.max_rank}`]);
-    }
+    await compareSpreads(page, "rank");
+    equal((await cells(page, "#balance tbody tr"))[0][5], "rank 0");
     await page.click("#by-thread");
-    equal((await page.texts(".chart div")).length, 4);
+    await compareSpreads(page, "thread");
+    equal(await page.texts("#balance .chart div"), ["main 1001", "helper 1002", "main 1003"]);
     await page.click(".chart div:nth-child(2)");
     match(await amount(page), /^750 ms/);
   },
