@@ -128,7 +128,8 @@ static void write_estimate(struct json *json, const struct page_run *run, struct
 
     json_open(json, "frames", '[');
     for (size_t i = 0; i < stacks->count; i++)
-        write_frame(json, &stacks->frames[i], run->numbers[stacks->frames[i].function], NO_INDEX, 0);
+        write_frame(json, &stacks->frames[i], run->numbers[stacks->frames[i].function], NO_INDEX,
+                    0);
     json_close(json, ']');
     json_open(json, "slices", '[');
     write_whole_slice(json, NO_INDEX, model->options.measure, stacks->frames, stacks->count);
@@ -181,7 +182,9 @@ bool html_write(FILE *out, const struct model *model, const struct selection *se
     struct model *widest = write_measures(&json, model, diagnostics);
 
     json_text(&json, "command", model->profile->process_count ? program_command(model->code) : "");
-    json_flag(&json, "callsFollow", !selection->threads.count && !selection->from && !selection->to && !model->options.focus.count);
+    json_flag(&json, "callsFollow",
+              !selection->threads.count && !selection->from && !selection->to &&
+                  !model->options.focus.count);
     write_processes(&json, model->profile);
     write_figures(&json, widest ?: model, model, omit_source);
     page_end(&json, diagnostics);

@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-/* The profile must have every detail, and have been through `selection`. The model must have lines. */
+/* The profile must have every detail, and have been through `selection`. The model must have lines.
+ */
 bool html_write(FILE *out, const struct model *model, const struct selection *selection,
                 bool omit_source, struct diagnostics *diagnostics);
 

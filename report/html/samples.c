@@ -94,7 +94,7 @@ static struct row *list_rows(const struct model *model, const uint32_t *frames, 
 
         if (sample->thread != NO_INDEX && sample->scale)
             set_window(&row, profile, sample);
-        if (row.frame != NO_INDEX && measure_has(model->options.measure, row.kind))
+        if (row.frame != NO_INDEX && model_takes(model, i))
             rows[(*count)++] = row;
     }
     qsort(rows, *count, sizeof *rows, compare_rows);
