@@ -64,8 +64,9 @@ static bool is_spinning(const struct membership *membership, const struct stack_
 uint32_t teams_add_stack(const struct membership *membership, struct stack *stack, uint64_t ns)
 {
     uint32_t node = add_under_region(membership, stack, ns);
-    uint32_t marked =
-        node && is_spinning(membership, stack->frames) ? add_mark(node, GMONFMT_OPENMP_SPIN) : 0;
+    uint32_t marked = node && stack && is_spinning(membership, stack->frames)
+                          ? add_mark(node, GMONFMT_OPENMP_SPIN)
+                          : 0;
 
     return marked ? marked : node;
 }

@@ -186,6 +186,7 @@ spins() {
 @test "the thread view shows who has the work" {
     spins "$FIXTURES/gomp" spinning 1 0
     is_near "$(report --view=thread --frames=real gmon.out && query '.spread[] | select(.spent_in == "work").max_seconds')" "$(truth work)"
+    # shellcheck disable=SC2016 # jq's variable
     holds '(.rows[] | select(.busiest_function == "work").tid) as $tid
         | .spread[] | select(.spent_in == "work") | .min_seconds == 0 and .max_over_mean == 2 and .max_tid == $tid'
 }
