@@ -23,20 +23,17 @@ struct search {
     size_t depth, open_count, head_count, finished_count, cycle_capacity;
 };
 
-static struct adjacency list_arcs(const struct graph *graph, bool by_caller)
+static void list_arcs(struct adjacency *list, const struct graph *graph, bool by_caller)
 {
-    struct adjacency list = {
-        .start = XCNEWVEC(uint32_t, graph->function_count + 1),
-        .arcs = XNEWVEC(uint32_t, graph->arc_count),
-    };
+    uint32_t *start = list->start = XCNEWVEC(uint32_t, graph->function_count + 1);
 
+    list->arcs = XNEWVEC(uint32_t, graph->arc_count);
     for (size_t i = 0; i < graph->arc_count; i++)
-        list.start[by_caller ? graph->arcs[i].caller : graph->arcs[i].callee]++;
+        start[by_caller ? graph->arcs[i].caller : graph->arcs[i].callee]++;
     for (size_t i = 0; i < graph->function_count; i++)
-        list.start[i + 1] += list.start[i];
+        start[i + 1] += start[i];
     for (uint32_t i = (uint32_t)graph->arc_count; i-- > 0;)
-        list.arcs[--list.start[by_caller ? graph->arcs[i].caller : graph->arcs[i].callee]] = i;
-    return list;
+        list->arcs[--start[by_caller ? graph->arcs[i].caller : graph->arcs[i].callee]] = i;
 }
 
 static int compare_indexes(const void *left, const void *right)
@@ -154,8 +151,8 @@ struct graph *graph_create(struct arc_list list, size_t count)
         .place = XCNEWVEC(uint32_t, count),
     };
 
-    graph->incoming = list_arcs(graph, false);
-    graph->outgoing = list_arcs(graph, true);
+    list_arcs(&graph->incoming, graph, false);
+    list_arcs(&graph->outgoing, graph, true);
     graph->callees_first = XNEWVEC(uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         if (search.place[i] == UNSEEN)

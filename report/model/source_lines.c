@@ -84,8 +84,7 @@ static void add_stacks(struct collector *collector)
         struct cost cost = sample ? (struct cost){seconds_from_ns(sample->ns), sample->hits}
                                   : aggregation->spots[stack - profile->node_count].cost;
 
-        if (frames[stack] != NO_INDEX &&
-            (!sample || measure_has(model->options.measure, sample->measure)))
+        if (frames[stack] != NO_INDEX && (!sample || model_takes(model, i)))
             cost_add(&tree->frames[frames[stack]].self,
                      cost_times(cost, aggregation->charges[stack].share));
     }
