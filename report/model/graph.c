@@ -138,10 +138,12 @@ uint32_t arc_list_add(struct arc_list *list, uint32_t caller, uint32_t callee)
 
 struct graph *graph_create(struct arc_list list, size_t count)
 {
-    struct graph *graph = XNEW(struct graph);
+    struct graph *graph = XCNEW(struct graph);
 
     pair_map_free(&list.numbers);
-    *graph = (struct graph){.arcs = list.arcs, .function_count = count, .arc_count = list.count};
+    graph->arcs = list.arcs;
+    graph->arc_count = list.count;
+    graph->function_count = count;
 
     struct search search = {
         .graph = graph,
