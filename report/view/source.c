@@ -228,7 +228,9 @@ bool view_source(const struct terminal *terminal, const struct model *model,
                                source_lines_create(model),
                                TABLE_OF("rows", columns),
                                terminal_function_labels(terminal, model->code),
-                               .paths = text_map_create()};
+                               .paths = text_map_create(),
+                               .texts = XNEW(struct source_text),
+                               .text_capacity = 1};
 
     view_begin(terminal, model, "Source");
     add_functions(&view);
