@@ -73,7 +73,7 @@ struct causes model_causes(const struct model *model, unsigned kinds)
             continue;
 
         uint32_t number = pair_map_add(&numbers, place, cause.kind);
-        if (number == causes.count)
+        if (number >= causes.count)
             *ARRAY_PUSH(causes.items, causes.count, causes.capacity) = cause;
         else
             cost_add(&causes.items[number].cost, cause.cost);

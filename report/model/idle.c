@@ -99,7 +99,7 @@ static struct stay *list_stays(const struct code *code, struct pair_map *keys)
             continue;
 
         uint32_t number = pair_map_add(keys, sample->thread, sample->node);
-        if (number == count)
+        if (number >= count)
             *ARRAY_PUSH(stays, count, capacity) =
                 (struct stay){sample->thread, sample->node, .kind = sample->measure};
         stays[number].ns += sample->ns;

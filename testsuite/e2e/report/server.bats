@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Runs the walk-through of a running server in doc/waits.md, taken from the page itself.
+# shellcheck disable=SC2016
 
 load ../../lib/runtime
 
@@ -18,10 +19,13 @@ teardown() {
     contains "$(<timeline.txt)" addListRangeReply
     contains "$(<waits.txt)" "in epoll_wait@"
     contains "$(<waits.txt)" "3 threads of pools seem to have waited for work, in bioProcessBackgroundJobs"
-    # In memory, there is no disk to wait for.
-    [[ $(stat -f -c %T .) == tmpfs ]] || contains "$(<waits.txt)" "flushAppendOnlyFile, in fdatasync@"
 
     report --base=before --measure=elapsed --thread=redis-server after
     holds '.sampled_seconds > 0.5 * .elapsed_seconds and .sampled_seconds < .elapsed_seconds + 0.5'
     holds '[fns("initServer")] == []'
+
+    # In memory, there is no disk to wait for.
+    [[ $(stat -f -c %T .) == tmpfs ]] ||
+        holds 'fn("flushAppendOnlyFile").id as $from | fn("fdatasync@libc.so.6").id as $to
+               | any(.waits[]; .function == $from and .call == $to)'
 }

@@ -53,9 +53,12 @@ SCENARIO(kernel)
         touch_pages(memory);
         faulting += thread_seconds();
     }
-    for (double before = thread_seconds(); reading < 0.6; reading = thread_seconds() - before)
+    while (reading < 0.6) {
+        reading -= thread_seconds();
         REPEAT (8)
             read_zeros(zeros, memory);
+        reading += thread_seconds();
+    }
     compute(0.6);
 
     struct rusage used = usage();
