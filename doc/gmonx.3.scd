@@ -102,6 +102,11 @@ program ignores them all.
 	CPU, with its stack and its kind, for *gprofx --measure=wait*. It adds a
 	thread to the process, which reads _/proc/self/task_ and interrupts nothing.
 
+*GMONX_LIBRARY_CALLS*
+	1 also counts each call that one image makes by name into another, with its
+	call site, though neither was built with *-pg*. It changes the images' global
+	offset tables and some of their calls. Function pointers keep their values.
+
 *GMONX_REWRITE*
 	1 makes counting cheaper, on x86-64. Calls that are made often are redirected
 	to code that counts them without calling *mcount*, and during a pause calls

@@ -8,7 +8,7 @@ gprofx - report the calls and CPU time of a program built with -pg
 
 *gprofx* [_option_...] [@_file_] [_executable_] [_profile_...]
 
-*gprofx record* [*-o* _folder_] [*--waits*] *--* _command_...
+*gprofx record* [*-o* _folder_] [*--waits*] [*--library-calls*] *--* _command_...
 
 *gprofx diff* [*--fail-above*=_percent_] [*--format*=text|json] _old_ _new_
 
@@ -24,7 +24,8 @@ the _executable_ may be left out; for gprof's, it defaults to _a.out_.
 @_file_ stands for the words in that text file.
 
 *gprofx record* runs _command_ under libgmonx and keeps a profile of each of its
-processes in _folder_. With *--waits* it also records where threads wait.
+processes in _folder_. With *--waits* it also records where threads wait,
+and with *--library-calls* it counts the calls from each image into others.
 *gprofx diff* shows what changed between two profiles or
 folders. Give a program of either name as _./record_ or _./diff_.
 

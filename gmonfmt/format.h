@@ -82,6 +82,9 @@ enum gmonfmt_process_flag {
     GMONFMT_PROCESS_WAITS = 32,        /* waits were recorded */
     GMONFMT_PROCESS_SIGNAL_TAKEN = 64, /* the program put its own handler in the sampler's place */
     GMONFMT_PROCESS_REWRITE = 128,     /* it ran with GMONX_REWRITE=1 */
+
+    /* An arc to a function's very first byte counts only the calls from other images. */
+    GMONFMT_PROCESS_LIBRARY_CALLS = 256,
 };
 
 /* Why some thread had only the kernel's tick for a clock. */

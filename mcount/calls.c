@@ -4,6 +4,7 @@
 #include "mcount/base/sys.h"
 #include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
+#include "mcount/imports/importers.h"
 #include "mcount/openmp/gomp.h"
 #include "mcount/openmp/ompt.h"
 #include "mcount/process.h"
@@ -169,6 +170,12 @@ static void count_yield(void)
         guest.thread->sampler.rhythm.yields++;
 }
 
+static void image_starts(const void *address)
+{
+    importers_image_starts();
+    gomp_image_starts(address);
+}
+
 const struct sized_calls own_table = {PEER_SIZE_MAGIC,
                                       sizeof(struct runtime_calls),
                                       {
@@ -191,5 +198,5 @@ const struct sized_calls own_table = {PEER_SIZE_MAGIC,
                                           .holds_signal = actions_is_held,
                                           .count_yield = count_yield,
                                           .openmp_tool = ompt_tool,
-                                          .image_starts = gomp_image_starts,
+                                          .image_starts = image_starts,
                                       }};

@@ -10,6 +10,7 @@
 #include "mcount/gate.h"
 #include "mcount/image/permanent.h"
 #include "mcount/image/segments.h"
+#include "mcount/imports/port.h"
 #include "mcount/settings.h"
 #include "mcount/state.h"
 #include "mcount/store/contents.h"
@@ -54,7 +55,8 @@ bool process_record(void)
 {
     enum stage stage = __atomic_load_n(&state.kept.stage, __ATOMIC_ACQUIRE);
 
-    if (stage != STAGE_UNOPENED && (stage != STAGE_OPEN || arena_is_intact()))
+    if (stage != STAGE_UNOPENED &&
+        (stage != STAGE_OPEN || (arena_is_intact() && !imports_are_waiting())))
         return stage == STAGE_OPEN;
     lock_acquire();
     if (state.kept.stage == STAGE_OPEN && !arena_is_intact()) {
@@ -71,6 +73,7 @@ bool process_record(void)
         }
         set_stage(opened ? STAGE_OPEN : STAGE_FAILED);
     }
+    imports_settle();
     lock_release();
     return state.kept.stage == STAGE_OPEN;
 }
@@ -121,6 +124,18 @@ bool process_enter(struct guard *guard)
     return true;
 }
 
+static void count_call(struct arc_counters *counters, uintptr_t caller, uintptr_t callee)
+{
+    if (callee == (uintptr_t)cpu_import_missed) {
+        imports_count(counters, (const struct import_call *)caller);
+        return;
+    }
+    lock_acquire();
+    if (!counters || !arcs_count(counters, caller, callee))
+        recording_lose(LOST_CALL);
+    lock_release();
+}
+
 void process_count_call(uintptr_t caller, uintptr_t callee)
 {
     struct guard guard;
@@ -135,10 +150,7 @@ void process_count_call(uintptr_t caller, uintptr_t callee)
     } else if (gate_state() == GATE_COUNTING && process_record()) {
         struct thread *thread = guest.thread ? guest.thread : adopt_thread(&guard);
 
-        lock_acquire();
-        if (!thread || !arcs_count(&thread->counters, caller, callee))
-            recording_lose(LOST_CALL);
-        lock_release();
+        count_call(thread ? &thread->counters : NULL, caller, callee);
         signals_reclaim(&guard);
     }
     guard_leave(&guard);
@@ -367,6 +379,8 @@ static void activate(struct guard *guard)
     if (process_record() && file_is_exposed())
         signals_guard_file();
     adopt_thread(guard);
+    if (settings.library_calls)
+        importers_start(!from_start);
 }
 
 const struct runtime_calls *process_calls(void)

@@ -103,6 +103,11 @@ static bool parse_stacks(const char *value)
     return parse_switch(value, &settings.stacks);
 }
 
+static bool parse_library_calls(const char *value)
+{
+    return parse_switch(value, &settings.library_calls);
+}
+
 static bool parse_waits(const char *value)
 {
     return parse_switch(value, &settings.waits);
@@ -132,6 +137,7 @@ static const struct {
     {"GMONX_SIGNAL", parse_signal, "not a signal that can carry samples, such as USR2 or RTMIN+3"},
     {"GMONX_HZ", parse_hz, "not a whole number from 1 to 10000"},
     {"GMONX_STACKS", parse_stacks, "neither 0 nor 1"},
+    {"GMONX_LIBRARY_CALLS", parse_library_calls, "neither 0 nor 1"},
     {"GMONX_WAITS", parse_waits, "neither 0 nor 1"},
     {"GMONX_REWRITE", parse_rewrite, "neither 0 nor 1"},
     {"GMONX_RUN", parse_run, "not a hexadecimal number"},

@@ -12,6 +12,7 @@ struct settings {
     uint32_t hz; /* 0: the default */
     bool stacks;
     bool waits;
+    bool library_calls;
     bool rewrite;   /* count hot calls in thunks, and silence the hook during a pause */
     int32_t rank;   /* -1 outside MPI and Slurm */
     uint32_t ranks; /* 0 if the launcher does not say */

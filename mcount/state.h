@@ -15,6 +15,8 @@
 #include "mcount/image/permanent.h"
 #include "mcount/image/registry.h"
 #include "mcount/image/segments.h"
+#include "mcount/imports/count.h"
+#include "mcount/imports/importers.h"
 #include "mcount/openmp/gomp.h"
 #include "mcount/process.h"
 #include "mcount/sample/ledger.h"
@@ -57,6 +59,10 @@ struct process_state {
     struct spans regions;
     struct other_groups groups;
 
+    /* imports/ */
+    struct importer_index importer_index;
+    struct waiting_calls waiting;
+
     /* sample/ and unwind/ */
     struct clocks clocks;
     struct ledger ledger;
@@ -82,6 +88,7 @@ struct process_state {
         struct naming naming;
         struct permanent_images permanent;
         struct finalizers finalizers;
+        struct importers importers;
         struct segments segments;
         struct silenced silenced;
         struct gomp_relays gomp_relays;

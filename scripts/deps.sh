@@ -11,7 +11,7 @@ sanitizers=(clang 'libclang-rt-dev|libclang-common-14-dev' llvm libcmocka-dev)
 real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev libboost-context-dev)
 browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
 check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
-    bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace valgrind golang-go graphviz
+    bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace sqlite3 valgrind golang-go graphviz
     openmpi-bin mpich libopenmpi-dev libmpich-dev lammps
     pkg-config cmake meson ninja-build python3-dev python3-setuptools
     bash-completion 'binutils-gold|binutils' mold autoconf automake libtool libtool-bin

@@ -45,6 +45,7 @@ struct location registry_locate(uintptr_t address, enum lookup_purpose purpose,
 
 void registry_announce(enum image_news news)
 {
+    imports_hear_news();
     if (news == IMAGES_CHANGED)
         passing_expire(&state.groups.anonymous);
     if (news_announce(news))

@@ -18,6 +18,7 @@ static struct cursor record_at(struct range frames, uintptr_t address)
 static bool parse_augmentation(struct cursor letters, struct cursor data, struct frame_entry *entry)
 {
     for (uint64_t letter; (letter = cursor_unsigned(&letters, 1));) {
+        entry->has_handlers |= letter == 'P';
         if (letter == 'R')
             entry->address_encoding = (unsigned)cursor_unsigned(&data, 1);
         else if (letter == 'P')

@@ -16,6 +16,7 @@ struct frame_entry {
     unsigned address_encoding;
     bool has_augmentation;
     bool signal_frame;
+    bool has_handlers; /* of exceptions, or it may have */
 };
 
 /* Call without the lock: the first search of an unindexed table takes it, to build an index. */

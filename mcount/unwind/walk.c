@@ -2,6 +2,7 @@
 #include "mcount/unwind/walk.h"
 
 #include "mcount/image/permanent.h"
+#include "mcount/imports/importers.h"
 #include "mcount/thunk/thunks.h"
 #include "mcount/unwind/search.h"
 #include "mcount/unwind/walkers.h"
@@ -28,6 +29,8 @@ static enum outcome walk(struct walker *walker, bool whole)
     for (size_t effort = 0; outcome == STEPPED && effort < LONGEST_WALK;) {
         if (frame->interrupted)
             frame->pc = thunks_original(frame->pc);
+        if (frame->interrupted && walker->sites.access == PLUGINS_LOCK)
+            frame->pc = importers_see_through(frame->pc);
         if (whole && walker->sites.access != PLUGINS_LOCK)
             search_frame_pointer(&walker->sites, frame);
 

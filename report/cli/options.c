@@ -236,7 +236,7 @@ static void print_row(FILE *out, const struct option_row *row)
 void options_print_help(FILE *out)
 {
     fputs("Usage: gprofx [OPTION...] [@FILE] [EXECUTABLE] [PROFILE...]\n"
-          "       gprofx record [-o FOLDER] [--waits] -- COMMAND...\n"
+          "       gprofx record [-o FOLDER] [--waits] [--library-calls] -- COMMAND...\n"
           "       gprofx diff [--fail-above=PERCENT] [--format=text|json] OLD NEW\n"
           "\n"
           "Reports where a program built with -pg spent its time, and who called what.\n"

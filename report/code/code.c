@@ -4,6 +4,7 @@
 #include "report/code/code_map.h"
 #include "report/code/histogram.h"
 #include "report/code/names.h"
+#include "report/code/partial.h"
 #include "report/code/policy.h"
 #include "report/code/roles.h"
 
@@ -264,6 +265,7 @@ struct code *code_create(const struct profile *profile, struct image_set *images
         ends->callee = code->map->images[profile->arcs[i].callee.image].functions[ends->callee];
     }
     give_roles(code);
+    code_mark_partly_counted(code);
     if (options->inlined)
         code_list_inlined(code);
     code->names = name_cache_create(code);

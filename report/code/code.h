@@ -22,9 +22,10 @@ struct function {
     uint64_t address, size; /* for an inlined one: an address in some copy, and 0 */
     const char *symbol;     /* mangled, as the object file has it */
     bool local;
-    uint8_t role; /* of enum role, in roles.h */
-    bool entry;   /* calls arrive here: false for a function's later source lines under -l */
-    double ticks; /* its share of classic histograms */
+    uint8_t role;        /* of enum role, in roles.h */
+    bool entry;          /* calls arrive here: false for a function's later source lines under -l */
+    bool partly_counted; /* only its calls by name from other images were counted */
+    double ticks;        /* its share of classic histograms */
 };
 
 static inline bool function_has_symbol(const struct function *function)

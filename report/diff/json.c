@@ -20,6 +20,7 @@ static void write_function(struct json *json, const struct code *code, const str
     json_text(json, "name", function_name(code, change->index));
     json_text(json, "image", code->image_labels[code->functions[change->index].image]);
     json_flag(json, "inlined", code->functions[change->index].kind == FUNCTION_INLINED);
+    json_flag(json, "calls_partial", code->functions[change->index].partly_counted);
     for (enum side side = OLD; side < SIDES; side++) {
         const struct figures *function = change->function[side];
 

@@ -102,6 +102,7 @@ static void write_function(struct writer *writer, struct json *json, uint32_t in
     json_text(json, "address", address);
     json_count_if(json, "recursive_calls", is_counted(figures), figures->recursive_calls);
     write_folded(json, model->code, index);
+    json_flag(json, "calls_partial", function->partly_counted);
 }
 
 static void write_arc(struct writer *writer, struct json *json, uint32_t index)

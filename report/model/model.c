@@ -138,6 +138,8 @@ static void choose_shown(struct model *model)
          (has_focus || model->profile->process_count) && i < model->profile->arc_count; i++) {
         struct arc_ends ends = code->arc_ends[i];
 
+        if (ends.caller == NO_INDEX || ends.callee == NO_INDEX)
+            continue;
         if (!has_focus || (is_kept(model, ends) &&
                            (functions[ends.caller].focused || functions[ends.callee].focused)))
             functions[ends.caller].shown = functions[ends.callee].shown = true;

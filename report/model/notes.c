@@ -32,6 +32,18 @@ static void note_few_samples(struct model *model)
                 mostly_waited && !model->sampled.hits ? "" : "; run longer, or raise GMONX_HZ");
 }
 
+static void note_partial_counts(struct model *model)
+{
+    bool matters = false;
+
+    for (size_t i = 0; i < model->code->function_count; i++)
+        matters |= model->code->functions[i].partly_counted && model->functions[i].shown;
+    if (matters)
+        warning(&model->notes,
+                "a count marked [partial] or >= is of a function built without -pg: it lacks the "
+                "calls from within the function's own image, and those through pointers");
+}
+
 /* Such a profile carries inlined calls only where samples fell, and not at their callers. */
 static bool lacks_inlined_callers(const struct model *model)
 {
@@ -96,11 +108,14 @@ void add_notes(struct model *model)
         warning(&model->notes, "only %zu of %zu processes recorded %s", recorders,
                 profile->process_count, model->options.measure->noun);
     model->grave_notes = model->notes.warning_count;
-    for (size_t i = 0; i < profile->clock_notes.warning_count; i++)
+    for (size_t i = 0; model->options.measure->kinds != measures[MEASURE_WAIT].kinds &&
+                       i < profile->clock_notes.warning_count;
+         i++)
         warning(&model->notes, "%s", profile->clock_notes.warnings[i]);
     if (model->narrowed && profile->arc_count)
         warning(&model->notes,
                 "calls are those of the whole run, since they are not counted by stack");
+    note_partial_counts(model);
     note_cut_stacks(model);
     note_inlined(model);
     note_folded(model);

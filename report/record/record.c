@@ -20,7 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define USAGE "gprofx record [-o FOLDER] [--waits] -- COMMAND [ARGUMENT...]"
+#define USAGE "gprofx record [-o FOLDER] [--waits] [--library-calls] -- COMMAND [ARGUMENT...]"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-"
 
 struct recording {
@@ -39,6 +39,7 @@ static bool parse(struct recording *recording, char **words)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"waits", no_argument, NULL, 'w'},
+                                            {"library-calls", no_argument, NULL, 'l'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     int count = countargv(words), option;
@@ -47,8 +48,8 @@ static bool parse(struct recording *recording, char **words)
     while ((option = getopt_long(count, words, "+:o:h", options, NULL)) != -1) {
         if (option == 'h')
             return recording->help = true;
-        if (option == 'w') {
-            setenv("GMONX_WAITS", "1", true);
+        if (option == 'w' || option == 'l') {
+            setenv(option == 'w' ? "GMONX_WAITS" : "GMONX_LIBRARY_CALLS", "1", true);
             continue;
         }
         if (option == '?' && optopt && strncmp(words[optind - 1], "--", 2) != 0)
@@ -270,7 +271,8 @@ int record_run(const char *self, char **arguments, struct diagnostics *diagnosti
         puts("Usage: " USAGE "\n"
              "Runs COMMAND under libgmonx, and keeps a profile of each of its processes.\n\n"
              "  -o, --output=FOLDER  where to keep them (default: a new gprofx.N)\n"
-             "      --waits          also record where threads wait");
+             "      --waits          also record where threads wait\n"
+             "      --library-calls  also count the calls from each image into others");
         status = 0;
     } else if (parsed && prepare(&recording)) {
         status = record(&recording, self);

@@ -3,6 +3,7 @@
 
 struct image_row {
     uint32_t image;
+    bool partly_counted;
     struct figures figures; /* of all its functions that are shown */
 };
 
@@ -31,6 +32,7 @@ static struct image_row *collect_rows(const struct model *model)
             row->figures.shown = true;
             row->figures.calls += function->calls;
             row->figures.recursive_calls += function->recursive_calls;
+            row->partly_counted |= model->code->functions[i].partly_counted;
             cost_add(&row->figures.self, function->self);
         }
     }
@@ -63,6 +65,7 @@ bool view_images(const struct terminal *terminal, const struct model *model,
         view_add_share(&table, model, row->figures.self);
         view_add_share(&table, model, totals[row->image]);
         table_add_calls(&table, row->figures.calls, row->figures.recursive_calls);
+        table_mark_calls(&table, row->partly_counted);
         table_add(&table, "%s", model->code->image_labels[row->image]);
         table_add(&table, "%s", model->profile->images[row->image].path);
     }

@@ -35,6 +35,7 @@ struct cell {
     bool faded;
     double number;
     uint64_t count, recursive_calls;
+    bool partial;
 };
 
 struct terminal terminal_open(FILE *out)
@@ -154,6 +155,15 @@ void table_add_calls(struct table *table, uint64_t calls, uint64_t recursive_cal
         free(cell->text);
         cell->text = xasprintf("%" PRIu64 "+%" PRIu64, calls, recursive_calls);
     }
+}
+
+void table_mark_calls(struct table *table, bool partial)
+{
+    struct cell *cell = last_cell(table);
+
+    cell->partial = partial && cell->kind == CELL_COUNT;
+    if (cell->partial)
+        cell->text = reconcat(cell->text, ">=", cell->text, NULL);
 }
 
 void table_add_cost(struct table *table, struct cost cost)
@@ -338,6 +348,8 @@ static void write_row(const struct table *table, struct json *json, const struct
         if (column->flags & COLUMN_CALLS)
             json_count_if(json, "recursive_calls", cells[i].kind == CELL_COUNT,
                           cells[i].recursive_calls);
+        if (cells[i].partial)
+            json_flag(json, "calls_partial", true);
         depth += cells[i].depth;
     }
     if (table->is_tree)

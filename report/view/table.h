@@ -67,6 +67,9 @@ void table_add_number(struct table *table, const char *format, double number);
 /* "3", or "3+500" with recursive calls; blank if there are none of either. */
 void table_add_calls(struct table *table, uint64_t calls, uint64_t recursive_calls);
 
+/* If `partial`, makes the calls just added ">=3". */
+void table_mark_calls(struct table *table, bool partial);
+
 /* Seconds, after "~" if they rest on few samples. */
 void table_add_cost(struct table *table, struct cost cost);
 

@@ -157,11 +157,15 @@ static void add_calls(struct tree_view *view, const struct frame *row)
         const struct figures *function = &model->functions[row->function];
 
         table_add_calls(&view->table, function->calls, function->recursive_calls);
+        table_mark_calls(&view->table, model->code->functions[row->function].partly_counted);
     } else {
         uint32_t arc = view->reversed ? graph_find_arc(model->graph, row->function, above)
                                       : graph_find_arc(model->graph, above, row->function);
 
         table_add_calls(&view->table, arc == NO_INDEX ? 0 : model->graph->arcs[arc].calls, 0);
+        table_mark_calls(
+            &view->table,
+            model->code->functions[view->reversed ? above : row->function].partly_counted);
     }
 }
 

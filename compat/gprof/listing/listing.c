@@ -90,7 +90,9 @@ static void spell_names(struct listing *listing)
     for (uint32_t i = 0; i < count; i++) {
         bool needed = may_be_printed(listing, i);
         const char *label = needed ? function_label(listing->code, i) : "";
-        const char *mark = function_mark(listing->code, i);
+        const char *mark = listing->code->functions[i].partly_counted && !listing->options->compat
+                               ? " [partial]"
+                               : function_mark(listing->code, i);
         char *position = needed ? source_position(listing, i) : NULL;
 
         start[i + 1] = start[i] + strlen(label) + strlen(mark) + strlen(position ?: "") + 1;

@@ -1,6 +1,7 @@
 /* x86-64: recognises calls, the stubs that they go through, and those that call a hook. */
-#include "mcount/arch/port.h"
+#include "mcount/arch/x86_64/hook_calls.h"
 
+#include "mcount/arch/port.h"
 #include "mcount/arch/x86_64/movable.h"
 #include "mcount/base/sys.h"
 #include "mcount/thunk/call.h"
@@ -20,15 +21,6 @@
 #define STARTS(address, bytes) (memcmp((const void *)(address), bytes, LENGTH(bytes)) == 0)
 #define ENDS_AT(end, opcode) STARTS((end)-DISPLACEMENT - LENGTH(opcode), opcode)
 
-/* Where the 32-bit displacement that ends at `end` leads. */
-static uintptr_t displaced(uintptr_t end)
-{
-    int32_t displacement;
-
-    memcpy(&displacement, (const char *)end - sizeof displacement, sizeof displacement);
-    return end + (uintptr_t)(intptr_t)displacement;
-}
-
 bool cpu_read_call(uintptr_t end, struct site_call *call)
 {
     size_t longest = LENGTH(CALL_THROUGH_WORD) + DISPLACEMENT;
@@ -36,7 +28,7 @@ bool cpu_read_call(uintptr_t end, struct site_call *call)
     if (!sys_readable(end - longest, longest))
         return false;
     *call = (struct site_call){
-        .end = end, .target = displaced(end), .indirect = ENDS_AT(end, CALL_THROUGH_WORD)};
+        .end = end, .target = cpu_displaced(end), .indirect = ENDS_AT(end, CALL_THROUGH_WORD)};
     return call->indirect || ENDS_AT(end, CALL_DIRECT);
 }
 
@@ -46,15 +38,15 @@ static uintptr_t after_endbr(uintptr_t code)
 }
 
 /* A PLT stub is `jmp *word(%rip)`, perhaps after an endbr64, and a bnd prefix or mold's
- * `mov $index, %r11d`. Gives the word, or 0 if the code is no stub. */
-static uintptr_t word_of_stub(uintptr_t code)
+ * `mov $index, %r11d`. */
+uintptr_t cpu_word_of_stub(uintptr_t code)
 {
     if (!sys_readable(code, LONGEST_STUB))
         return 0;
     code = after_endbr(code);
     code += STARTS(code, "\x41\xbb") ? 6 : STARTS(code, "\xf2");
     return STARTS(code, JUMP_THROUGH_WORD)
-               ? displaced(code + LENGTH(JUMP_THROUGH_WORD) + DISPLACEMENT)
+               ? cpu_displaced(code + LENGTH(JUMP_THROUGH_WORD) + DISPLACEMENT)
                : 0;
 }
 
@@ -63,7 +55,7 @@ static bool find_function(struct site_call *call, struct range image)
 {
     if (!range_holds(image, call->target))
         return false;
-    call->word = call->indirect ? call->target : word_of_stub(call->target);
+    call->word = call->indirect ? call->target : cpu_word_of_stub(call->target);
     if (call->word && (!range_holds(image, call->word) || call->word % sizeof call->word ||
                        !sys_readable(call->word, sizeof call->word)))
         return false;

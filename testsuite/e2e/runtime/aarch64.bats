@@ -2,18 +2,10 @@
 # The runtime on aarch64, built with the cross compiler and run under qemu-user.
 
 load ../../lib/runtime
-
-export LIBDIR=$BUILD/aarch64/lib
-export ARCHIVE=$LIBDIR/libgmonx.a
-export CC=aarch64-linux-gnu-gcc
-export EMULATOR='qemu-aarch64 -L /usr/aarch64-linux-gnu'
-
-gprofx() {
-    "$GPROFX" --sysroot=/usr/aarch64-linux-gnu "$@"
-}
+load ../../lib/aarch64
 
 setup_file() {
-    make -s -C "$ROOT" runtime CC="$CC" CFLAGS=-O2 LDFLAGS= BUILD="$BUILD/aarch64"
+    build_runtime
     cd "$FIXTURES" && plugin_copies alpha.so beta.so
 }
 

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# GMONX_LIBRARY_CALLS on aarch64, under qemu-user.
+
+load ../../lib/imports
+load ../../lib/aarch64
+
+# The emulator's own start takes longer than most of these runs.
+profile() {
+    runs "$@" && report "$1" gmon.out && equal "$(grep -v 'before libgmonx started' report.err)" ""
+}
+
+setup_file() {
+    build_runtime
+    service "$FIXTURES/libservice.so"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" && cp "$FIXTURES/libservice.so" .
+}
+
+@test "calls are exact in 4 threads, however they are bound" {
+    for flags in -Wl,-z,lazy '-Wl,-z,now -mbranch-protection=standard' '-fPIC -fno-plt' \
+        '-fPIC -fno-plt -O0' '-fno-pie -no-pie'; do
+        read -ra flags <<<"$flags"
+        client "${flags[@]}"
+        threads_are_exact
+        ifuncs_are_exact
+    done
+}
+
+@test "a callee built with -pg is counted once" {
+    for flag in -fplt -fno-plt; do
+        service libservice.so -pg "$flag"
+        client -pg "$flag"
+        threads_are_exact
+        calls shared_inside 432
+    done
+}
+
+@test "pointers, arguments, setjmp, vfork, dlopen, dlsym and tail calls behave as before" {
+    for flag in -fplt -fno-plt; do
+        client -DTAKES_ADDRESSES -fPIC -foptimize-sibling-calls "$flag"
+        profile ./client pointers
+        calls plain 300
+        scenarios_pass
+        profile ./client tail_calls
+        arc jumps_to_library plain 9
+    done
+}
+
+@test "scalable vectors pass through a counted call" {
+    compile libvectors.so -fPIC -shared -DLIBRARY -march=armv8.2-a+sve "$IMPORTS/vectors.c"
+    compile app -march=armv8.2-a+sve "$IMPORTS/vectors.c" -L. -lvectors "-Wl,-rpath,$PWD" \
+        -Wl,--no-as-needed -L"$LIBDIR" "-Wl,-rpath,$LIBDIR" -lgmonx
+    QEMU_CPU=max,sve-default-vector-length=64 profile ./app
+    calls sum_lanes 2
+    client
+    QEMU_CPU=cortex-a72 profile ./client arguments_pass
+    calls weigh 2
+}
+
+@test "plugins that take turns are counted, and stacks are whole" {
+    client
+    plugin alpha.so service
+    plugin beta.so service -fno-plt
+    plugins_are_exact 5 lazy
+    profile ./client busy
+    calls plain "$(<stdout)"
+    holds '[.stacks[] | select(.truncated)] == [] and [.images[] | select(.kind == "anonymous")] == []'
+}
