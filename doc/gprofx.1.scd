@@ -145,8 +145,8 @@ If none is chosen, the flat profile and the call graph are printed.
 	profile that carries its own names; or gmon, for a file that gprof reads.
 
 *--view*=_name_
-	In place of gprof's reports: tree, callers, image, thread, process, rank, mpi, line
-	or source. With *--format*=json, its tables are written as JSON.
+	In place of gprof's reports: tree, callers, image, thread, process, rank, mpi, line,
+	source or timeline. With *--format*=json, its tables are written as JSON.
 
 *--frames*=inlined|real
 	Whether inlined functions are frames. They are by default in the views, pprof
@@ -183,6 +183,10 @@ These apply to every report, view and export, to the page and to *diff*.
 
 *--base*=_profile_
 	Take off the times and calls of an earlier profile of the same processes.
+
+*--idle*
+	Keep the time in which pools of threads waited for work. The measures wait and
+	elapsed otherwise set it aside, with a note.
 
 # INPUT
 
