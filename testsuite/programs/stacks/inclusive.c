@@ -14,17 +14,34 @@
         printf("%s %f\n", #function, thread_seconds() - start);                                    \
     } while (0)
 
-static BURNER(shared_work);
+static COUNTED void shared_work(double seconds, long rounds)
+{
+    if (rounds)
+        spin(rounds);
+    else
+        burn(seconds);
+}
 
 static COUNTED void one_costly_call(void)
 {
-    shared_work(1.5 * SECONDS);
+    shared_work(1.5 * SECONDS, 0);
 }
 
+/* It reads the clock only every ninth call, for the reason that workload.h gives. */
 static COUNTED void many_cheap_calls(void)
 {
-    REPEAT (99)
-        shared_work(SECONDS / 99);
+    double start = thread_seconds(), used = 0;
+    long rounds = 100000;
+    for (int calls_left = 99; calls_left > 0;) {
+        REPEAT (9)
+            shared_work(0, rounds);
+        calls_left -= 9;
+
+        double lap = thread_seconds() - start - used;
+        used += lap;
+        rounds =
+            1 + (long)fmax(0, 9.0 * (double)rounds / lap * (SECONDS - used) / fmax(calls_left, 1));
+    }
 }
 
 static void pong(int depth);
