@@ -84,15 +84,17 @@ program ignores them all.
 
 *GMONX_OUT*
 	The profile's name, in which *%p* is the pid, *%e* the program, *%h* the
-	host, *%r* the MPI rank (0 outside a job) and *%%* a percent sign. The
-	folder must exist.
+	host, *%r* the MPI rank (0 outside a job) and *%%* a percent sign. Missing
+	folders are created.
 
 *GMON_OUT_PREFIX*
 	As in glibc, the profile is named _prefix_._pid_. *GMONX_OUT* overrides it.
 
 *GMONX_HZ*
-	Samples for each CPU second, from 1 to 10000. The default is one at every
-	kernel tick. The report states the rate obtained.
+	Samples for each CPU second, from 1 to 10000. The default is about 250, or
+	one at every kernel tick where *perf_event_open*(2) is refused. The sampler
+	lowers a rate that would take more than a tenth of a thread, and the report
+	states the rate obtained.
 
 *GMONX_STACKS*
 	0 records samples without their stacks.
@@ -116,8 +118,9 @@ program ignores them all.
 	its own code.
 
 *GMONX_SIGNAL*
-	The sampling signal, by number or name: URG (the default), WINCH, PROF,
-	VTALRM, ALRM, USR1, USR2, PWR, IO, STKFLT, RTMIN+n or RTMAX-n.
+	The sampling signal, by number or name: URG, WINCH, PROF, VTALRM, ALRM,
+	USR1, USR2, PWR, IO, STKFLT, RTMIN+n or RTMAX-n. By default the runtime
+	begins with URG, and moves to another if the program uses that.
 
 *GMONX_RUN*
 	A hexadecimal number that marks processes as parts of one run.

@@ -23,7 +23,8 @@ lint=("${real_programs[@]}" clang clang-format clang-tidy shellcheck eslint node
     libcmocka-dev libopenmpi-dev libomp-dev pkg-config python3-dev gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross)
 bench=("${real_programs[@]}" "${browser[@]}" jq uftrace valgrind 'linux-perf|linux-tools-generic'
-    google-perftools libgoogle-perftools-dev strace)
+    google-perftools libgoogle-perftools-dev default-jdk-headless 'openjdk-17-dbg|openjdk-21-dbg' strace
+    sqlite3 xz-utils python3)
 
 wanted=("${build[@]}")
 for goal in "${@:-check}"; do

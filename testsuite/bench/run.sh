@@ -15,7 +15,8 @@ export LC_ALL=C OMP_WAIT_POLICY=passive
 # shellcheck source=figures.sh
 source "$HERE/figures.sh"
 
-(($#)) || set -- calls counting instructions modes peers life slow_paths library_calls waits reporter page
+(($#)) || set -- calls counting instructions modes sampler shares peers life slow_paths \
+    library_calls waits parallel reporter inlined page
 for section in "$@"; do
     [[ -f $HERE/sections/$section.sh ]] || fail "no section is named $section"
 done

@@ -10,6 +10,8 @@ BETA=$FIXTURES/beta.so
 setup_file() {
     cd "$FIXTURES" || return
     plugin_copies {alpha,beta,gamma,delta}.so
+    # Without -pg, since RTLD_DEEPBIND would lose its calls, and the report would rightly say so.
+    compile closer.so -fPIC -shared "$PROGRAMS/plugins/plugin.c"
     compile host.o -c -pg "$PROGRAMS/plugins/host.c"
     program host host.o
     library close_hooks.so "$PROGRAMS/plugins/close_hooks.c"
@@ -172,7 +174,7 @@ race_is_won() {
 }
 
 @test "the shared runtime sees unloads that bypass dlclose's wrapper" {
-    profile "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 "$ALPHA" "$BETA"
+    profile "$HOST" turns_behind_the_wrapper "$FIXTURES/closer.so" 50 0 "$ALPHA" "$BETA"
     took_turns 50
 }
 
@@ -182,7 +184,7 @@ race_is_won() {
         # shellcheck disable=SC2086
         library alpha.so "$PROGRAMS/plugins/plugin.c" ${flags/,-Wl/ -Wl}
         cp alpha.so beta.so
-        profile ./host turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 ./alpha.so ./beta.so
+        profile ./host turns_behind_the_wrapper "$FIXTURES/closer.so" 50 0 ./alpha.so ./beta.so
         took_turns 50
     done
 }
@@ -199,13 +201,13 @@ race_is_won() {
 @test "those of a plugin without start files need the audit hook, or are warned of if noticed" {
     library alpha.so "$PROGRAMS/plugins/plugin.c" -nostartfiles
     cp alpha.so beta.so
-    LD_AUDIT=$AUDIT_HOOK runs "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" \
+    LD_AUDIT=$AUDIT_HOOK runs "$HOST" turns_behind_the_wrapper "$FIXTURES/closer.so" \
         50 0 ./alpha.so ./beta.so
     report gmon.out
     took_turns 50
 
     library other.so "$PROGRAMS/plugins/plugin.c" -nostartfiles -falign-functions=128
-    runs "$HOST" turns_behind_the_wrapper "$FIXTURES/gamma.so" 50 0 ./alpha.so ./other.so
+    runs "$HOST" turns_behind_the_wrapper "$FIXTURES/closer.so" 50 0 ./alpha.so ./other.so
     report gmon.out
     contains "$(<report.err)" 'unloaded a plugin unseen'
 }
