@@ -16,7 +16,7 @@ check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
     pkg-config cmake meson ninja-build python3-dev python3-setuptools
     bash-completion 'binutils-gold|binutils' mold autoconf automake libtool libtool-bin
     debuginfod 'libdebuginfod1t64|libdebuginfod1' curl dwz xz-utils default-jdk-headless postgresql
-    libc6-dbg libc6-dev-i386
+    redis-tools libc6-dbg libc6-dev-i386
     qemu-user {gcc,g++}-aarch64-linux-gnu libc6-dev-arm64-cross
     binutils-{arm-linux-gnueabihf,{i686,mips,powerpc,powerpc64,riscv64,s390x}-linux-gnu})
 lint=("${real_programs[@]}" clang clang-format clang-tidy shellcheck eslint node-typescript
