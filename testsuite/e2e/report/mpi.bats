@@ -81,6 +81,13 @@ shows() {
     shows '.truth[1].work as $work | .rows[1] | (.computing_seconds | close($work.cpu)) and .openmp_seconds > 0.8 * $work.wall'
 }
 
+@test "calls are counted by site under --library-calls" {
+    for library in "${LIBRARIES[@]}"; do
+        OMP_WAIT_POLICY=passive recorded "$library" --library-calls -- "$FIXTURES/$library" lopsided
+        shows '[site("MPI_Allreduce"; "add_up"), site("MPI_Comm_rank"; "begin") | .calls] == [6, 2]'
+    done
+}
+
 @test "a script that starts each rank adds nothing to its waits" {
     # shellcheck disable=SC2016
     recorded openmpi --waits -- sh -c '"$0" checkpoints; true' "$FIXTURES/openmpi"
