@@ -34,6 +34,7 @@ fedora_name() {
     debuginfod | libdebuginfod1*) echo elfutils-debuginfod ;;
     default-jdk-headless) echo java-devel ;;
     eslint | node-typescript) echo npm ;;
+    firefox-esr) echo firefox ;;
     golang-go) echo golang ;;
     libtool-bin) echo libtool ;;
     linux-perf) echo perf ;;

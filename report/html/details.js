@@ -14,6 +14,7 @@ function arcRow(state, { other, calls, costs, untimed }, callee, actions) {
     : shareCell(state, costs[0]);
   const cells = [name, element("td", "count", count), untimed ? element("td", "share muted", "recursion") : time];
 
+  name.classList.toggle("same-image", state.chosen !== null && other.image === state.chosen.image);
   return onSingleClick(element("tr", "choice", ...cells), () => actions.choose(other));
 }
 
