@@ -74,7 +74,7 @@ END
 
 setup_file() {
     export PAGES=$BATS_FILE_TMPDIR
-    cd "$PAGES"
+    cd "$PAGES" || return
     known_profile known
     awkward_profile awkward
     job_profile job
