@@ -1,6 +1,6 @@
 // The columns of the table of functions: for one profile, and for a diff.
 /* global callsOf, changeCell, element, formatCallsChange, formatCost, formatCount, functionName, meanCalls,
-   pathMargin, shareCell */
+   formatCalls, pathMargin, shareCell */
 /* exported columnsOf */
 
 /**
@@ -30,7 +30,7 @@ const CALLS_COLUMN = {
   cell({ figures: { now } }, fn) {
     const recursive = meanCalls(now, now.calls.recursive[fn.index]);
     const more = recursive ? element("span", "recursive", "+", element("span", "", formatCount(recursive))) : "";
-    const cell = element("td", "count", formatCount(callsOf(now, fn)), more);
+    const cell = element("td", "count", formatCalls(fn, callsOf(now, fn)), more);
 
     if (recursive) cell.title = `and ${formatCount(recursive)} recursive`;
     return cell;
@@ -38,11 +38,11 @@ const CALLS_COLUMN = {
 };
 
 /**
- * 0 unless the calls and the time are of the same part of the run.
+ * 0 unless the calls are all there, and they and the time are of the same part of the run.
  * @type {(state: State, fn: Fn) => number}
  */
 function callsBehindTotal({ figures: { now, callsFollow } }, fn) {
-  return callsFollow && now.times.total.has(fn.index) ? Number(now.calls.outer[fn.index]) : 0;
+  return callsFollow && !fn.partial && now.times.total.has(fn.index) ? Number(now.calls.outer[fn.index]) : 0;
 }
 
 /** @type {Column} */
@@ -98,7 +98,9 @@ const CALLS_CHANGE_COLUMN = {
   order: (state, fn) => Math.abs(Number(callsChange(state, fn))),
   cell(state, fn) {
     const change = callsChange(state, fn);
-    return element("td", change ? "count" : "count muted", formatCallsChange(change));
+    const counted = state.figures.sides.some((side) => callsOf(side, fn) !== null);
+
+    return element("td", change ? "count" : "count muted", counted ? formatCallsChange(change) : "–");
   },
 };
 

@@ -1,6 +1,6 @@
 // The panel for the chosen function: its figures, its callers and its callees.
 /* global arcsOf, button, byId, callsOf, changeCell, element, formatCallsChange, formatCost, formatCostAndShare,
-   formatCount, functionName, meanCalls, onSingleClick, pathMargin, refill, shareCell, swatch, tableOf */
+   formatCalls, formatCount, functionName, meanCalls, onSingleClick, pathMargin, refill, shareCell, swatch, tableOf */
 /* exported showDetails, filterButtons */
 
 const ARCS_AT_A_TIME = 50;
@@ -8,7 +8,7 @@ const ARCS_AT_A_TIME = 50;
 /** @type {(state: State, arc: Arc, callee: Fn, actions: Actions) => HTMLElement} */
 function arcRow(state, { other, calls, costs, untimed }, callee, actions) {
   const name = element("td", "name", element("button", "", ...functionName(state, other)));
-  const count = calls.length > 1 ? formatCallsChange(calls[1] - calls[0]) : formatCount(calls[0] || null);
+  const count = calls.length > 1 && calls.some(Boolean) ? formatCallsChange(calls[1] - calls[0]) : formatCount(calls[0] || null);
   const time = costs.length > 1
     ? changeCell(costs[0], costs[1], pathMargin(state, callee, costs))
     : shareCell(state, costs[0]);
@@ -62,7 +62,7 @@ function figureList(state, fn) {
       const recursive = meanCalls(side, side.calls.recursive[fn.index]);
 
       if (calls === null) return before ? "–" : "not counted";
-      return formatCount(calls) + (recursive ? ` + ${formatCount(recursive)} recursive` : "");
+      return formatCalls(fn, calls) + (recursive ? ` + ${formatCount(recursive)} recursive` : "");
     })
   );
 }

@@ -1,10 +1,15 @@
 // Figures as text.
 /* exported formatCount, plural, formatSeconds, formatCost, formatShare, formatChange, formatCallsChange,
-   formatCostAndShare */
+   formatCostAndShare, formatCalls */
 
 /** @param {bigint | number | null} count */
 function formatCount(count) {
   return count === null ? "–" : String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** @type {(fn: Fn, calls: bigint | null) => string} */
+function formatCalls(fn, calls) {
+  return (fn.partial && calls !== null ? ">=" : "") + formatCount(calls);
 }
 
 /** @type {(count: bigint | number, noun: string) => string} */

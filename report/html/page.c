@@ -93,6 +93,7 @@ void write_function(struct json *json, const struct page_names *names, uint32_t 
     write_index(json, range.file);
     json_count(json, NULL, range.first);
     json_count(json, NULL, range.last);
+    json_count(json, NULL, code->functions[function].partly_counted);
     json_close(json, ']');
 }
 

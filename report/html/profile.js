@@ -13,7 +13,7 @@
  * @property {Measure[]} measures The first is the one to start with.
  * @property {{label: string, path: string, executable: boolean}[]} images
  * @property {[name: string, brief: string | null, detail: string, image: number, inlined: 0 | 1,
- *             file: number, firstLine: number, lastLine: number][]} functions
+ *             file: number, firstLine: number, lastLine: number, partial: 0 | 1][]} functions
  * @property {SourceFile[]} files
  * @property {{pid: number, rank: number | null, host: string, command: string}[]} processes
  * @property {{process: number, tid: number, name: string, count: number}[]} threads
@@ -65,6 +65,7 @@
  * @property {string} key What the address calls it.
  * @property {ProfileImage} image
  * @property {boolean} inlined
+ * @property {boolean} partial Only some of its calls were counted.
  * @property {number} file
  * @property {number} firstLine
  * @property {number} lastLine
@@ -111,12 +112,14 @@ function readProfile(data) {
   const images = readImages(data);
   /** @type {Map<string, Fn>} */
   const byKey = new Map();
-  const functions = data.functions.map(([name, brief, detail, image, inlined, file, firstLine, lastLine], index) => {
+  const functions = data.functions.map((row, index) => {
+    const [name, brief, detail, image, inlined, file, firstLine, lastLine, partial] = row;
     const label = (brief || name) + detail;
     const place = data.images[image].executable ? "" : `@${images[image].label}`;
     const plainKey = `${label}${place}${inlined ? " [inlined]" : ""}`;
     const key = byKey.has(plainKey) ? `${plainKey} ${index}` : plainKey;
-    const fn = { index, name, label, key, image: images[image], inlined: inlined === 1, file, firstLine, lastLine };
+    const flags = { inlined: inlined === 1, partial: partial === 1 };
+    const fn = { index, name, label, key, image: images[image], file, firstLine, lastLine, ...flags };
 
     byKey.set(key, fn);
     return fn;

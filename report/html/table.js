@@ -17,12 +17,12 @@ function sortFunctions(state, column, reversed) {
 }
 
 /**
- * In digits' widths, with room for a sign.
+ * In digits' widths, with room for a sign or ">=".
  * @type {(figures: Figures, kind: "outer" | "recursive") => string}
  */
 function longestCount({ sides }, kind) {
   const most = Math.max(...sides.map(({ calls }) => Number(calls[kind].reduce((a, b) => (b > a ? b : a), BigInt(0)))));
-  return `${most > 0 ? 1.15 * most.toFixed().length + 1 : 0}ch`;
+  return `${most > 0 ? 1.15 * most.toFixed().length + 3 : 0}ch`;
 }
 
 class FunctionTable {

@@ -88,8 +88,11 @@ setup_file() {
     gcc -pg -x c -o dies - "${GMONX[@]}" <<<'#include <signal.h>
 int main(void) { return raise(SIGKILL); }'
     ./dies || mv gmon.out killed
+    gcc -x c -o plain - <<<'#include <unistd.h>
+int main(void) { for (int i = 0; i < 7; i++) getppid(); }'
+    gprofx record --library-calls -o partial -- ./plain
 
-    for name in known awkward job misleading empty large real killed; do
+    for name in known awkward job misleading empty large real killed partial; do
         gprofx --format=html --output="$name.html" "$name"
     done
     gprofx --format=html --output=classic.html classic/app classic/gmon.out
@@ -207,6 +210,10 @@ passed() {
 
 @test "the page of a classic profile has a flame graph, and says that it is estimated" {
     passed classic
+}
+
+@test "the page marks a count that lacks some calls" {
+    passed partial
 }
 
 @test "the page of an empty profile says so" {

@@ -188,6 +188,13 @@ module.exports = {
     match(await page.text(".busiest"), /the hot call/);
   },
 
+  async partial(page) {
+    await page.open("partial.html");
+    await page.press("/", ..."getppid", "Enter");
+    equal((await cells(page, "#functions [aria-selected=true]"))[0].slice(3), [">=7", "–"]);
+    equal((await page.texts("#details dd"))[2], ">=7");
+  },
+
   async empty(page) {
     await page.open("empty.html");
     equal(await status(page), "No time was sampled.");
