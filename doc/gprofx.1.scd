@@ -152,6 +152,10 @@ If none is chosen, the flat profile and the call graph are printed.
 	Whether inlined functions are frames. They are by default in the views, pprof
 	and the page.
 
+*--omit-source*
+	Keep source text out of the page, which otherwise carries that of the
+	functions that samples met.
+
 *--output*=_file_
 	Write here. The file is replaced only once all of it is written.
 

@@ -9,7 +9,7 @@ build=(gcc libc6-dev binutils binutils-dev libiberty-dev libdw-dev libelf-dev li
 static=(liblzma-dev libbz2-dev)
 sanitizers=(clang 'libclang-rt-dev|libclang-common-14-dev' llvm libcmocka-dev)
 real_programs=(g++ gfortran duktape-dev nlohmann-json3-dev libboost-context-dev)
-browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' nodejs)
+browser=('chromium|chromium-browser' 'chromium-driver|chromium-chromedriver' 'firefox-esr|firefox' nodejs)
 check=("${sanitizers[@]}" "${real_programs[@]}" "${browser[@]}" strace time
     bats parallel jq git procps lld libomp-dev libjemalloc-dev uftrace sqlite3 valgrind golang-go graphviz
     openmpi-bin mpich libopenmpi-dev libmpich-dev lammps
