@@ -141,6 +141,7 @@ static void prepare_exec(void)
     if (!process_enter(&guard))
         return;
     process_prepare_exec();
+    signals_prepare_exec(&guard);
     guard_leave(&guard);
 }
 
@@ -151,6 +152,7 @@ static void exec_failed(void)
     if (!process_enter(&guard))
         return;
     process_exec_failed();
+    signals_exec_failed(&guard);
     guard_leave(&guard);
 }
 
@@ -161,6 +163,9 @@ static void finish_at_once(void)
     if (!process_enter(&guard))
         return;
     process_finish(GMONFMT_ENDING_AT_ONCE);
+
+    /* A sample has probably come due meanwhile, and a crash handler's stack may lack the room. */
+    guard.mask |= SIGNAL_BIT(signals_number());
     guard_leave(&guard);
 }
 

@@ -2,6 +2,7 @@
 #include "mcount/guard.h"
 
 #include "mcount/base/sys.h"
+#include "mcount/base/warn.h"
 #include "mcount/peer.h"
 #include "mcount/thread.h"
 #include "mcount/wrap/signals.h"
@@ -45,6 +46,7 @@ bool guard_enter(struct guard *guard)
 
 void guard_leave(const struct guard *guard)
 {
+    warn_relay();
     errno = guard->saved_errno;
     if (guest.thread && guest.thread->counters.cache.table)
         guest.table = guest.thread->counters.cache.table;

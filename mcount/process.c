@@ -230,7 +230,12 @@ void process_finish(enum gmonfmt_ending ending)
         if (actions_was_replaced(signals_number()))
             recording_process()->flags |= GMONFMT_PROCESS_SIGNAL_TAKEN;
         set_stage(STAGE_SEALED);
-        recording_seal(ending);
+
+        /* _exit is all that a sandbox may expect, and the live file will do. */
+        if (ending == GMONFMT_ENDING_AT_ONCE && sandbox_is_strict())
+            recording_mark(ending);
+        else
+            recording_seal(ending);
     }
     lock_release();
 }

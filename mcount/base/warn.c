@@ -2,6 +2,7 @@
  */
 #include "mcount/base/warn.h"
 
+#include "mcount/base/lock.h"
 #include "mcount/base/sys.h"
 #include "mcount/base/text.h"
 #include "mcount/state.h"
@@ -80,14 +81,41 @@ void warn_setting(const char *name, const char *value, const char *problem)
     say(parts, COUNT_OF(parts));
 }
 
+static void say_failure(struct failure failure)
+{
+    const char *parts[] = {failure.subject, ": ", failure.error ? describe(failure.error) : "",
+                           failure.error ? "; " : "", failure.consequence};
+
+    say(parts, COUNT_OF(parts));
+}
+
 void warn_failure(const char *subject, int error, const char *consequence)
 {
-    const char *parts[] = {subject, ": ", error ? describe(error) : "", error ? "; " : "",
-                           consequence};
+    struct untold *untold = &state.watcher.untold;
+    struct failure failure = {subject, consequence, error};
 
-    if (!state.kept.warnings.failure_told)
-        say(parts, COUNT_OF(parts));
+    if (state.kept.warnings.failure_told)
+        return;
     state.kept.warnings.failure_told = true;
+    if (!watcher_is_calling()) {
+        say_failure(failure);
+    } else if (untold->count < COUNT_OF(untold->failures)) {
+        untold->failures[untold->count] = failure;
+        __atomic_store_n(&untold->count, untold->count + 1, __ATOMIC_RELAXED);
+    }
+}
+
+void warn_relay(void)
+{
+    struct untold *untold = &state.watcher.untold;
+
+    if (!__atomic_load_n(&untold->count, __ATOMIC_RELAXED))
+        return;
+    lock_acquire();
+    for (size_t i = 0; i < untold->count; i++)
+        say_failure(untold->failures[i]);
+    __atomic_store_n(&untold->count, 0, __ATOMIC_RELAXED);
+    lock_release();
 }
 
 void warn_loss(const char *subject, int error, const char *consequence)

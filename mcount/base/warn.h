@@ -4,11 +4,23 @@
 #define MCOUNT_BASE_WARN_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/stat.h>
 
 struct warnings {
     struct stat first_stderr;
     bool failure_told, loss_told;
+};
+
+struct failure {
+    const char *subject, *consequence;
+    int error;
+};
+
+/* What the watcher of waits has to say, since it has no standard error of its own. */
+struct untold {
+    struct failure failures[2]; /* the first failure, and the first loss */
+    size_t count;
 };
 
 /* Notes which file standard error is, before the program can put another in its place. */
@@ -23,5 +35,8 @@ void warn_failure(const char *subject, int error, const char *consequence);
 
 /* The same for the first failure that costs the profile itself, whatever was told before. */
 void warn_loss(const char *subject, int error, const char *consequence);
+
+/* On a thread of the program's, without the lock: says what the watcher could not. */
+void warn_relay(void);
 
 #endif

@@ -109,14 +109,18 @@ void clock_start(struct sample_clock *clock, pid_t tid, int signal)
 
     int error = tick_start(&clock->timer, tid, signal);
 
+    if (error && error != EINVAL) /* the thread has gone */
+        warn_failure("timer_create", error, "some time goes unsampled");
+
+    /* Without ticks, nothing would place kernel time, or restart an event that is spent. */
+    if (!clock->timer.running)
+        return;
     if (is_demanded() || (state.clocks.events < MOST_IDLE_EVENTS && !threads_are_brief()))
         start_event(clock, 0, true);
     else if (state.kept.refusal.reason)
         clock->refusal = state.kept.refusal;
     else
         clock->refusal = (struct refusal){GMONFMT_REFUSAL_COST, 0};
-    if (error && error != EINVAL) /* the thread has gone */
-        warn_failure("timer_create", error, "some time goes unsampled");
 }
 
 void clock_stop(struct sample_clock *clock)
@@ -200,6 +204,14 @@ static bool is_spent(const struct sample_clock *clock)
            (clock->opening ? 2 : SPARE_SIGNALS) * larger(clock->event.period_ns, tick_ns());
 }
 
+/* The periods are counted too, because signals merge when a sample outlasts one. */
+static bool series_is_over(const struct sample_clock *clock, uint64_t now_ns)
+{
+    return clock->heard >= clock->left ||
+           now_ns >=
+               clock->event.started_ns + (clock->left + SPARE_SIGNALS / 2) * clock->event.period_ns;
+}
+
 bool clock_ignores(struct sample_clock *clock, struct ticks ticks)
 {
     if (!clock->event.page || ticks.kernel_ns || ticks.user_ns > tick_ns() ||
@@ -212,7 +224,7 @@ bool clock_ignores(struct sample_clock *clock, struct ticks ticks)
 
 void clock_tend(struct sample_clock *clock, const struct beat *beat, uint64_t least_ns)
 {
-    if (!clock->signal)
+    if (!clock->timer.running)
         return;
     if (beat->from_event && clock->event.page) {
         measure_delivery(clock, beat->now_ns);
@@ -227,7 +239,7 @@ void clock_tend(struct sample_clock *clock, const struct beat *beat, uint64_t le
 
     bool spent = is_spent(clock);
 
-    if (spent || (beat->from_event &&
-                  (clock->heard >= clock->left || clock->event.period_ns < least_ns * 2 / 3)))
+    if (spent || (beat->from_event && (series_is_over(clock, beat->now_ns) ||
+                                       clock->event.period_ns < least_ns * 2 / 3)))
         start_event(clock, least_ns, spent);
 }

@@ -147,7 +147,7 @@ struct weights weight_of(struct scale *scale, const struct sample_clock *clock,
         seen = weigh_tick(scale, clock, rhythm, beat);
 
     /* After a long system call, the perf clock's signal may come before the tick's. */
-    if (!beat->from_event || !clock->timer.running)
+    if (!beat->from_event)
         note_unseen(scale, clock, beat, facts);
     for (size_t i = 0; i < CPU_MEASURES; i++) {
         scale->carried.ns[i] += seen.ns[i];

@@ -53,7 +53,7 @@ void look_prepare(struct thread *thread)
     if (lookout->fd >= 0)
         lookout->watcher = state.watcher.tid;
     else if (lookout->fd == -EACCES)
-        watcher_complain("the process is not dumpable", 0, "some threads' waits have no stack");
+        warn_failure("the process is not dumpable", 0, "some threads' waits have no stack");
 }
 
 /* The kernel may take a while, so the lock is let go. */

@@ -96,7 +96,7 @@ bool rights_follow(pid_t tid)
     state.watcher.rights = hash_bytes(0, &wanted, sizeof wanted);
     if (same_ids(&own, &wanted))
         return true;
-    watcher_complain("the thread that watches waits could not change its user", 0,
-                     "it has ended, and later waits have no stack");
+    warn_failure("the thread that watches waits could not change its user", 0,
+                 "it has ended, and later waits have no stack");
     return false;
 }

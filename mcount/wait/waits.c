@@ -1,7 +1,6 @@
 /* Passes news of threads and of the profile to the tallies and the watcher. */
 #include "mcount/wait/waits.h"
 
-#include "mcount/base/warn.h"
 #include "mcount/settings.h"
 #include "mcount/state.h"
 #include "mcount/wait/rounds.h"
@@ -36,6 +35,4 @@ void waits_settle(void)
     for (struct thread *thread = state.threads.first_living; thread; thread = thread->next_living)
         tally_settle(thread, true);
     rounds_record_cost();
-    if (state.watcher.subject)
-        warn_failure(state.watcher.subject, state.watcher.error, state.watcher.consequence);
 }

@@ -56,18 +56,14 @@ static int load(const int *word)
     return __atomic_load_n(word, __ATOMIC_ACQUIRE);
 }
 
-int watcher_folder(void)
+bool watcher_is_calling(void)
 {
-    return guest.guard == &watcher_guard ? state.watcher.folder : AT_FDCWD;
+    return guest.guard == &watcher_guard;
 }
 
-void watcher_complain(const char *subject, int error, const char *consequence)
+int watcher_folder(void)
 {
-    if (state.watcher.subject)
-        return;
-    state.watcher.subject = subject;
-    state.watcher.error = error;
-    state.watcher.consequence = consequence;
+    return watcher_is_calling() ? state.watcher.folder : AT_FDCWD;
 }
 
 /* Its table begins as a copy of the program's, which would keep pipes open and files locked.
@@ -127,7 +123,7 @@ static bool begin(void)
     int error = own_descriptors();
 
     if (error)
-        watcher_complain(TASKS, error, "waits have no stack");
+        warn_failure(TASKS, error, "waits have no stack");
     lock_release();
     SYS(prctl, PR_SET_NAME, "libgmonx");
     be_punctual();

@@ -6,6 +6,7 @@
 #ifndef MCOUNT_WAIT_WATCHER_H
 #define MCOUNT_WAIT_WATCHER_H
 
+#include "mcount/base/warn.h"
 #include "mcount/sample/ledger.h"
 #include "mcount/wait/look.h"
 
@@ -28,9 +29,7 @@ struct watcher {
 
     uint64_t period_ns; /* the mean time between two looks at a thread */
 
-    /* What it has to say, since it has no standard error of its own. */
-    const char *subject, *consequence;
-    int error;
+    struct untold untold;
 
     /* For the watcher alone, but that a thread which ends takes itself out of the first two. */
     struct thread *looking_at, *next;
@@ -55,7 +54,6 @@ void watcher_come_back(void);
 /* With the lock held: TASKS for the watcher, and AT_FDCWD for any other thread. */
 int watcher_folder(void);
 
-/* With the lock held: keeps the first of these for another thread to pass to warn_failure. */
-void watcher_complain(const char *subject, int error, const char *consequence);
+bool watcher_is_calling(void);
 
 #endif

@@ -155,10 +155,16 @@ void actions_perform(const struct action *action, siginfo_t *info, ucontext_t *c
         *mask_word(&context->uc_sigmask) | (action->mask & ~to_take_out(*action)) |
         (action->flags & SA_NODEFER ? action->mask & SIGNAL_BIT(number) : SIGNAL_BIT(number));
 
+    uint64_t open = guest.open, blocked_set = guest.blocked_set;
+
     SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
     if (action->flags & SA_SIGINFO)
         ((void (*)(int, siginfo_t *, void *))(void (*)(void))action->handler)(number, info,
                                                                               context);
     else
         action->handler(number);
+
+    /* The kernel is about to undo what the handler did to the mask. */
+    if (guest.open == open)
+        guest.blocked_set = blocked_set;
 }

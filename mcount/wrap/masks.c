@@ -47,6 +47,18 @@ bool masks_is_selective(uint64_t set)
     return count <= MOST_SELECTED;
 }
 
+/* If nothing would show that the program had stopped blocking SIGBUS, its next fault would be taken
+ * for a fatal one. That is so when it blocks no other signal, or restores the mask of a handler. */
+static void block_faults_in_earnest(uint64_t signals, uint64_t previous)
+{
+    uint64_t bit = signals & guest.open & SIGNAL_BIT(SIGBUS);
+
+    if (!bit || (!(previous & bit) && signals & ~(guest.open | UNBLOCKABLE)))
+        return;
+    SYS(rt_sigprocmask, SIG_BLOCK, &bit, NULL, sizeof bit);
+    guest.blocked_set &= ~bit;
+}
+
 int masks_set(int how, const sigset_t *set, sigset_t *old)
 {
     uint64_t before = guest.blocked_set, real = 0;
@@ -73,6 +85,8 @@ int masks_set(int how, const sigset_t *set, sigset_t *old)
                                      : *previous & ~passed);
     if (how == SIG_BLOCK && named && !hidden_of(before, *previous))
         guest.blocked_set = signals;
+    if (how != SIG_UNBLOCK)
+        block_faults_in_earnest(signals, *previous);
     *previous |= hidden_of(before, *previous);
     return 0;
 }

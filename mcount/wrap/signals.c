@@ -77,11 +77,29 @@ void signals_guard_file(void)
     state.kept.signals.open |= SIGNAL_BIT(SIGBUS);
 }
 
-static void give_back_if_all_followed(void)
+/* To install an action that ignores a signal discards it wherever it waits to be unblocked. */
+static bool would_discard(int number)
 {
-    for (size_t i = 0; i < COUNT_OF(candidates) && !state.kept.signals.lagging; i++)
-        if (actions_is_held(candidates[i]) && candidates[i] != signals_number())
-            actions_give_back(candidates[i]);
+    const struct thread *first = state.threads.first_living;
+    sighandler_t handler = state.kept.actions.program[number].handler;
+    uint64_t pending = 0;
+
+    if (handler != SIG_IGN && (handler != SIG_DFL || number != SIGURG))
+        return false;
+    SYS(rt_sigpending, &pending, sizeof pending);
+    return pending & SIGNAL_BIT(number) || (first && first->next_living);
+}
+
+/* `unwanted` holds any signal that the program has just been seen to let be discarded. */
+static void give_back_if_all_followed(uint64_t unwanted)
+{
+    for (size_t i = 0; i < COUNT_OF(candidates) && !state.kept.signals.lagging; i++) {
+        int number = candidates[i];
+
+        if (actions_is_held(number) && number != signals_number() &&
+            (unwanted & SIGNAL_BIT(number) || !would_discard(number)))
+            actions_give_back(number);
+    }
 }
 
 /* With the lock held. `wanted` holds the present signal, and any others to keep clear of. */
@@ -105,16 +123,7 @@ static void step_aside(uint64_t wanted)
             clock_start(&thread->sampler.clock, thread->tid, number);
         signals->lagging++;
     }
-    give_back_if_all_followed();
-}
-
-void signals_detach(struct thread *thread)
-{
-    if (thread->signal != signals_number()) {
-        thread->signal = signals_number();
-        state.kept.signals.lagging--;
-        give_back_if_all_followed();
-    }
+    give_back_if_all_followed(0);
 }
 
 static void send_again(siginfo_t *info)
@@ -145,6 +154,17 @@ static void drop_pending_samples(int number)
     }
 }
 
+void signals_detach(struct thread *thread)
+{
+    if (thread->signal == signals_number())
+        return;
+    if (thread == guest.thread)
+        drop_pending_samples(thread->signal);
+    thread->signal = signals_number();
+    state.kept.signals.lagging--;
+    give_back_if_all_followed(0);
+}
+
 /* With the lock held. `mask` is the one that the thread will go back to. */
 static void follow(uint64_t *mask)
 {
@@ -158,7 +178,6 @@ static void follow(uint64_t *mask)
         return;
     if (thread->sampler.clock.signal != signals_number())
         clock_start(&thread->sampler.clock, thread->tid, signals_number());
-    drop_pending_samples(thread->signal);
     signals_detach(thread);
 }
 
@@ -194,14 +213,17 @@ static bool swap_held_action(int number, const struct sigaction *action, struct 
     if (!actions_is_held(number) || !enter(&guard))
         return false;
 
-    bool held = actions_is_held(number);
+    /* Once our handler has been replaced unseen, the kernel's action is the program's own. */
+    bool standing_in = actions_is_held(number) && !actions_was_replaced(number);
 
-    if (held)
+    if (standing_in)
         actions_swap(number, action, old);
-    if (held && action && is_function(action->sa_handler) && !signal_queues(number))
+    if (action && is_function(action->sa_handler) && (!standing_in || !signal_queues(number)))
         step_aside(SIGNAL_BIT(number));
+    if (action)
+        give_back_if_all_followed(SIGNAL_BIT(number));
     leave(&guard, NULL);
-    return held;
+    return standing_in;
 }
 
 int signals_set_action(int number, const struct sigaction *action, struct sigaction *old)
@@ -249,6 +271,33 @@ int signals_set_mask(int how, const sigset_t *set, sigset_t *old)
         leave(&guard, NULL);
     }
     return masks_set(how, set, old);
+}
+
+void signals_prepare_exec(struct guard *guard)
+{
+    guard->mask |= masks_hidden(guard->mask);
+    if (!guest.thread || !process_is_ours())
+        return;
+    lock_acquire();
+
+    int number = guest.thread->sampler.clock.signal;
+
+    if (number && guard->mask & SIGNAL_BIT(number)) {
+        run_clock(false);
+        drop_pending_samples(number);
+    }
+    lock_release();
+}
+
+void signals_exec_failed(struct guard *guard)
+{
+    if (!process_is_ours())
+        return;
+    lock_acquire();
+    masks_open(&guard->mask, guest.open);
+    if (guest.holding_back)
+        run_clock(true);
+    lock_release();
 }
 
 void signals_reclaim(struct guard *guard)
@@ -303,6 +352,7 @@ static __attribute__((noinline)) void pass_on(int number, siginfo_t *info, ucont
             step_aside(bit);
         if (number == signals_number() && !(*mask & bit) && blocked != guest.holding_back)
             run_clock(!blocked);
+        give_back_if_all_followed(blocked ? 0 : bit);
         leave(&guard, mask);
     }
     if (blocked)

@@ -32,6 +32,11 @@ void signals_attach(struct guard *guard);
  * the signal, and leaves a signal whose handler was replaced. */
 void signals_reclaim(struct guard *guard);
 
+/* The next program inherits the mask, so what the program takes to be blocked now is. It would
+ * inherit a sample that waited behind that mask too, and might die of it. */
+void signals_prepare_exec(struct guard *guard);
+void signals_exec_failed(struct guard *guard);
+
 /* With the lock held: the thread will never follow another move. */
 void signals_detach(struct thread *thread);
 

@@ -17,6 +17,7 @@ struct sums {
     double running, sampled, in_threads; /* CPU time outside pauses; what threads reported */
     double before_start, blocked, no_timer, signal_taken;
     double doubtful, doubtful_kernel, tree_full;
+    bool lost_samples;
     const struct gmonfmt_facts *most_doubtful;
 };
 
@@ -46,6 +47,7 @@ static struct sums add_up(const struct profile *profile, const bool *chosen)
         sums.doubtful += (double)facts->doubtful_ns;
         sums.doubtful_kernel += (double)facts->doubtful_kernel_ns;
         sums.tree_full += (double)facts->tree_full_ns;
+        sums.lost_samples |= process->record.lost_samples > 0;
         if (process->record.flags & GMONFMT_PROCESS_SIGNAL_TAKEN)
             sums.signal_taken += running - (double)process->sampled_ns;
         if (!sums.most_doubtful || facts->doubtful_ns > sums.most_doubtful->doubtful_ns)
@@ -88,8 +90,9 @@ static char *describe_refusal(const struct gmonfmt_facts *facts)
                          "; have it set to 2, or run with CAP_PERFMON",
                          facts->refusal_detail);
     case GMONFMT_REFUSAL_SECCOMP:
-        return xstrdup("perf_event_open was not available under a seccomp filter, as in most "
-                       "containers; have the filter allow it, or run outside it");
+        return xstrdup("perf_event_open failed or was not safe to try under a seccomp filter, as "
+                       "in most containers; have the filter allow it and use gprofx record, or "
+                       "run with no filter");
     case GMONFMT_REFUSAL_COST:
         return xstrdup("Threads switched or started too often to afford the perf clock; set "
                        "GMONX_HZ=1000 to use it at any cost");
@@ -143,7 +146,8 @@ static void note_unsampled(const struct sums *sums, struct diagnostics *notes)
         {unheard, "its threads never reported to libgmonx, as happens if they begin past its "
                   "wrappers or keep its signal blocked; use gprofx record"},
         {sums->in_threads - sums->sampled - sums->blocked - sums->no_timer,
-         "it came in bursts that fell between the clock's samples"},
+         sums->lost_samples ? "samples could not be recorded, or it fell between them"
+                            : "it came in bursts that fell between the clock's samples"},
     };
     size_t largest = 0;
 

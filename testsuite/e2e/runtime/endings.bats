@@ -44,7 +44,8 @@ on_nfs() {
 
 @test "a return from main leaves one compact file" {
     finishes 0 by_return
-    (($(stat -c %s gmon.out) < 8192))
+    # Each kind of wait, such as that for a core on a busy machine, fills up to 160 windows of time.
+    (($(stat -c %s gmon.out) < 8192 + ${GMONX_WAITS:-0} * 4 * 160 * 32))
 }
 
 @test "exit, on any thread, keeps its status" {

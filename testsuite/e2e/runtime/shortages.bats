@@ -112,6 +112,7 @@ nothing_was_lost() {
         holds "([.functions[].calls] | add) + .processes[0].lost_calls - $CALLS | . >= 6 and . <= 7"
         holds '.processes[0].lost_calls > 0'
         contains "$(tr -d , <report.err)" "$(query '.processes[0].lost_calls')"
+        holds '.processes[0].lost_samples == 0 or all(.notes[]; test("came in bursts") | not)'
     done
 }
 
