@@ -10,7 +10,7 @@ gprofx - report the calls and CPU time of a program built with -pg
 
 *gprofx record* [*-o* _folder_] [*--waits*] [*--library-calls*] *--* _command_...
 
-*gprofx diff* [*--fail-above*=_percent_] [*--format*=text|json] _old_ _new_
+*gprofx diff* [*--fail-above*=_percent_] [*--fail-on-calls*=_percent_] [*--format*=text|json] _old_ _new_
 
 # DESCRIPTION
 
@@ -167,7 +167,12 @@ If none is chosen, the flat profile and the call graph are printed.
 	does the same, and turns off the subcommands.
 
 *--fail-above*=_percent_
-	For *diff*: exit with 2 if the new run is this much slower.
+	For *diff*: exit with 2 if the new side, or a function in it, is this much
+	slower. Several runs on a side are averaged, and their spread sets the margin.
+
+*--fail-on-calls*=_percent_
+	For *diff*: exit with 2 if a function's calls grew by more than this.
+	*--focus* narrows it to the calls that the focused functions lead to.
 
 # FILTERS
 
@@ -229,7 +234,8 @@ _/tmp/perf-PID.map_
 # EXIT STATUS
 
 0 on success, also with warnings or when a pipe's reader has left; 1 on an
-error; 2 for a regression past *--fail-above*. *gprofx record* ends as its command
+error; 2 for a regression past *--fail-above* or *--fail-on-calls*.
+A limit that *diff* cannot apply is an error. *gprofx record* ends as its command
 did.
 
 # NOTES

@@ -52,15 +52,15 @@ static bool set_width(const struct option_use *use)
                                fail(use->diagnostics, "--width can be at most %ld", widest));
 }
 
-static bool set_threshold(const struct option_use *use)
+static bool set_limit(const struct option_use *use)
 {
-    struct diff_options *diff = use->field;
+    struct limit *limit = use->field;
     char *end;
 
-    diff->has_threshold = true;
-    diff->threshold_percent = strtod(use->argument, &end);
-    if (end == use->argument || end[*end == '%'] || !isfinite(diff->threshold_percent) ||
-        diff->threshold_percent < 0)
+    limit->given = true;
+    limit->percent = strtod(use->argument, &end);
+    if (end == use->argument || end[*end == '%'] || !isfinite(limit->percent) ||
+        limit->percent < 0)
         return fail(use->diagnostics, "--%s: '%s' is not a percentage such as 5 or 2.5",
                     use->row->name, use->argument);
     return true;
@@ -259,7 +259,9 @@ const struct option_row option_rows[] = {
     {0, "output", "FILE", "write here, not to standard output", set_text, AT(output)},
     {0, "image", "NAME", "the image that --format=gmon writes", set_text, AT(image)},
     {0, "compat", NULL, "GNU gprof's exact output, faults and all", set_flag, AT(compat)},
-    {0, "fail-above", "PERCENT", "diff: exit with 2 if this much slower", set_threshold, AT(diff)},
+    {0, "fail-above", "PERCENT", "diff: exit with 2 if this much slower", set_limit, AT(diff.time)},
+    {0, "fail-on-calls", "PERCENT", "diff: exit with 2 if calls grew this much",
+     set_limit, AT(diff.calls), RECENT},
 
     {HEADING("Filters, for every output")},
     {0, "measure", "NAME", "the times: cpu, kernel, wait, elapsed",

@@ -237,7 +237,7 @@ void options_print_help(FILE *out)
 {
     fputs("Usage: gprofx [OPTION...] [@FILE] [EXECUTABLE] [PROFILE...]\n"
           "       gprofx record [-o FOLDER] [--waits] [--library-calls] -- COMMAND...\n"
-          "       gprofx diff [--fail-above=PERCENT] [--format=text|json] OLD NEW\n"
+          "       gprofx diff [--fail-above=PERCENT] [--fail-on-calls=PERCENT] OLD NEW\n"
           "\n"
           "Reports where a program built with -pg spent its time, and who called what.\n"
           "A PROFILE is a file or a folder (default gmon.out); several are merged.\n"

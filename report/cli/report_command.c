@@ -102,8 +102,9 @@ static bool check_options(struct options *options, const struct format *format,
     if ((reports & orders) == orders)
         return fail(diagnostics,
                     "only one of --function-ordering and --file-ordering may be given");
-    if (options->diff.has_threshold)
-        return fail(diagnostics, "--fail-above is an option of gprofx diff");
+    if (options->diff.time.given || options->diff.calls.given)
+        return fail(diagnostics, "--%s is an option of gprofx diff",
+                    options->diff.time.given ? "fail-above" : "fail-on-calls");
     if (options->image && format->writer != WRITER_GMON)
         return fail(diagnostics,
                     "--image goes with --format=gmon; to see one image, use -p@%s or "

@@ -1,85 +1,200 @@
-/* Works out what changed between two runs, and whether it is a regression. */
+/* Lines up the functions of all runs, and works out what changed in each. */
 #include "report/diff/changes.h"
 
 #include "report/base/array.h"
-#include "report/diff/noise.h"
+#include "report/base/text_map.h"
+#include "report/diff/calls.h"
+#include "report/diff/gate.h"
+#include "report/diff/match.h"
+#include "report/diff/pace.h"
 
-#include <math.h>
+/* Totals repeat self times, so they get a smaller chance of a false alarm, by this factor. */
+#define TOTALS_CAUTION 2
 
-/* Starting a process varies by about this much. */
-#define LEAST_CPU_CHANGE 0.02
+/* A model, and where it has each row. A row is one function, in all runs. */
+struct reading {
+    const struct model *model;
+    enum side side;
+    size_t run, run_count;
+    uint64_t *judged_calls; /* by function */
+    uint32_t *rows;         /* by function, or NO_INDEX */
+    uint32_t *functions;    /* by row, or NO_INDEX */
+};
 
-/* A function fails the threshold only if it grew by this fraction of the whole old run. */
-#define LEAST_REGRESSION 0.01
+struct grid {
+    struct reading readings[SIDES * MOST_SERIES], *end;
+    size_t row_count;
+};
 
-bool is_noise(const struct time_change *change)
+const char *time_verdict(const struct changes *changes, const struct time_change *change)
 {
-    return fabs(time_delta(change)) <= change->margin;
+    if (changes->suspect)
+        return "unsure";
+    return is_noise(change) ? "noise" : time_delta(change) > 0 ? "slower" : "faster";
 }
 
-static uint64_t distance(uint64_t before, uint64_t after)
+static uint32_t *no_indexes(size_t count)
 {
-    return before > after ? before - after : after - before;
+    return memset(XNEWVEC(uint32_t, count), 0xff, count * sizeof(uint32_t));
 }
 
-uint64_t calls_distance(const struct change *change)
+/* Under --focus, one run may show a function that another only counts. */
+static void enrol(struct reading *reading, struct roster *roster)
 {
-    const struct figures *before = change->function[OLD], *after = change->function[NEW];
+    const struct model *model = reading->model;
+    struct roster own = {0};
 
-    return distance(before->calls, after->calls) +
-           distance(before->recursive_calls, after->recursive_calls);
+    for (uint32_t i = 0; i < model->code->function_count; i++)
+        if ((model->functions[i].shown || is_counted(&model->functions[i])) &&
+            i != model->code->overhead)
+            *ARRAY_PUSH(own.members, own.count, own.capacity) = (struct member){model, i};
+
+    uint32_t *places = roster_merge(roster, &own, false);
+    reading->rows = no_indexes(model->code->function_count);
+    for (size_t i = 0; i < own.count; i++)
+        reading->rows[own.members[i].function] = places[i];
+    free(places);
+    free(own.members);
 }
 
-static struct time_change compare_costs(const struct model *const models[SIDES], struct cost before,
-                                        struct cost after, double threshold)
+static void line_up(struct grid *grid, const struct runs sides[SIDES])
 {
-    return (struct time_change){
-        .seconds = {before.seconds, after.seconds},
-        .margin = noise_margin(before, models[OLD]->whole, after, models[NEW]->whole, threshold),
-    };
-}
+    struct roster rosters[SIDES] = {0};
 
-static bool is_past_threshold(const struct time_change *change, const struct changes *changes)
-{
-    const struct diff_options *options = changes->options;
-
-    return options->has_threshold && !changes->suspect && !is_noise(change) &&
-           time_delta(change) > options->threshold_percent / 100 * change->seconds[OLD];
-}
-
-/* The kernel's figure has no sampling noise, so only the user's threshold applies to it. */
-static void compare_wholes(struct changes *changes, const struct model *const models[SIDES])
-{
-    changes->by_kernel = models[OLD]->profile->process_count &&
-                         models[NEW]->profile->process_count && !models[OLD]->options.focus.count &&
-                         models[OLD]->options.measure == &measures[MEASURE_CPU];
-    if (changes->by_kernel)
-        changes->whole = (struct time_change){
-            .seconds = {models[OLD]->cpu_seconds - models[OLD]->paused_seconds,
-                        models[NEW]->cpu_seconds - models[NEW]->paused_seconds},
-            .margin = LEAST_CPU_CHANGE,
-        };
-    else
-        changes->whole =
-            compare_costs(models, models[OLD]->whole, models[NEW]->whole, noise_threshold(1));
-    changes->whole.regressed = is_past_threshold(&changes->whole, changes);
-    changes->regressed = changes->whole.regressed;
-}
-
-static struct change read_match(const struct model *const models[SIDES], const struct match *match)
-{
-    static const struct figures absent = {0};
-    struct change change = {.function = {&absent, &absent}};
-
+    grid->end = grid->readings;
     for (enum side side = OLD; side < SIDES; side++) {
-        if (match->function[side] != NO_INDEX) {
-            change.side = side;
-            change.index = match->function[side];
-            change.function[side] = &models[side]->functions[change.index];
-            change.total[side] = function_total(models[side], change.index);
+        for (size_t run = 0; run < sides[side].count; run++) {
+            const struct model *model = sides[side].models[run];
+
+            *grid->end = (struct reading){model, side, run, sides[side].run_counts[run],
+                                          .judged_calls = judged_calls(model)};
+            enrol(grid->end++, &rosters[side]);
         }
     }
+
+    uint32_t *places = roster_merge(&rosters[OLD], &rosters[NEW], true);
+    grid->row_count = rosters[OLD].count;
+    for (struct reading *reading = grid->readings; reading < grid->end; reading++) {
+        reading->functions = no_indexes(grid->row_count);
+        for (uint32_t i = 0; i < reading->model->code->function_count; i++) {
+            if (reading->rows[i] == NO_INDEX)
+                continue;
+            if (reading->side == NEW)
+                reading->rows[i] = places[reading->rows[i]];
+            reading->functions[reading->rows[i]] = i;
+        }
+    }
+    free(places);
+    free(rosters[OLD].members);
+    free(rosters[NEW].members);
+}
+
+static struct series read_series(const struct grid *grid, size_t row, bool total)
+{
+    struct series series = {0};
+
+    for (const struct reading *reading = grid->readings; reading < grid->end; reading++) {
+        uint32_t function = reading->functions[row];
+        struct cost cost = {0};
+
+        if (function != NO_INDEX && reading->model->functions[function].shown)
+            cost = total ? function_total(reading->model, function)
+                         : reading->model->functions[function].self;
+        series_add(&series, reading->side, cost, reading->run_count);
+    }
+    return series;
+}
+
+/* All but its times. It has no model if no run shows it or has calls of it to judge. */
+static struct change read_row(const struct grid *grid, size_t row, const size_t runs[SIDES])
+{
+    static const struct figures absent = {0};
+    struct change change = {.judged_calls.least = {INFINITY, INFINITY}};
+    struct calls_change *judged = &change.judged_calls;
+
+    for (const struct reading *reading = grid->readings; reading < grid->end; reading++) {
+        uint32_t index = reading->functions[row];
+        const struct figures *function =
+            index == NO_INDEX ? &absent : &reading->model->functions[index];
+        long double calls = index == NO_INDEX ? 0 : reading->judged_calls[index];
+        enum side side = reading->side;
+
+        if (!change.listed[side] && (function->shown || calls > 0)) {
+            change.listed[side] = true;
+            change.model = reading->model;
+            change.index = index;
+            change.side = side;
+            change.run = reading->run;
+        }
+        change.calls[side] += function->calls;
+        change.recursive_calls[side] += function->recursive_calls;
+        judged->mean[side] += calls;
+        judged->least[side] = fminl(judged->least[side], calls / reading->run_count);
+        judged->most[side] = fmaxl(judged->most[side], calls / reading->run_count);
+    }
+    for (enum side side = OLD; side < SIDES; side++) {
+        change.calls[side] /= runs[side];
+        change.recursive_calls[side] /= runs[side];
+        judged->mean[side] /= runs[side];
+    }
     return change;
+}
+
+/* Returns the sampled time. */
+static struct series compare_wholes(struct changes *changes, const struct grid *grid)
+{
+    const struct model_options *options = &grid->readings[0].model->options;
+    struct series sampled = {0}, cpu = {0}, overhead = {0};
+
+    changes->measured = true;
+    changes->by_kernel = !options->focus.count && options->measure == &measures[MEASURE_CPU];
+    for (const struct reading *reading = grid->readings; reading < grid->end; reading++) {
+        const struct model *model = reading->model;
+
+        changes->by_kernel &= model->profile->process_count > 0;
+        changes->measured &= model->measured;
+        changes->suspect |= model->profile->times_suspect;
+        series_add(&sampled, reading->side, model->whole, reading->run_count);
+        series_add(&overhead, reading->side, model->overhead, reading->run_count);
+        series_add(&cpu, reading->side,
+                   (struct cost){model->cpu_seconds - model->paused_seconds, 0},
+                   reading->run_count);
+    }
+    changes->whole = changes->by_kernel ? compare_cpu_time(&cpu) : compare_whole(&sampled);
+    for (enum side side = OLD; side < SIDES; side++)
+        changes->overhead[side] = series_mean(&overhead, side);
+    return sampled;
+}
+
+static struct yardstick make_yardstick(const struct grid *grid, const struct series *whole,
+                                       bool total)
+{
+    struct yardstick yardstick = {.whole = whole};
+    size_t sampled = 0, caution = total ? TOTALS_CAUTION : 1;
+
+    for (size_t row = 0; row < grid->row_count; row++) {
+        struct series series = read_series(grid, row, total);
+
+        sampled += series_middle(&series) > 0;
+        yardstick.all_seconds += series_middle(&series) * (double)caution;
+    }
+    yardstick.threshold = noise_threshold(sampled * caution);
+    return yardstick;
+}
+
+/* How long a program waits says nothing of the machine's speed. */
+static struct witnesses call_witnesses(const struct grid *grid)
+{
+    bool waits = grid->readings[0].model->options.measure->kinds & measures[MEASURE_WAIT].kinds;
+    struct witnesses witnesses = {0};
+
+    for (size_t row = 0; !waits && row < grid->row_count; row++) {
+        struct series self = read_series(grid, row, false);
+
+        witnesses_add(&witnesses, &self);
+    }
+    witnesses_finish(&witnesses);
+    return witnesses;
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -91,47 +206,100 @@ static int compare_changes(const void *left, const void *right)
         order = COMPARE(calls_distance(b), calls_distance(a));
     if (!order)
         order = COMPARE(a->side, b->side);
+    if (!order)
+        order = COMPARE(a->run, b->run);
     return order ? order : COMPARE(a->index, b->index);
 }
 
-static void compare_functions(struct changes *changes, const struct model *const models[SIDES])
+static void compare_functions(struct changes *changes, const struct grid *grid,
+                              const struct series *whole)
 {
-    struct match *matches = match_functions(models, &changes->count);
-    size_t sampled = 0;
+    struct yardstick of_self = make_yardstick(grid, whole, false);
+    struct yardstick of_total = make_yardstick(grid, whole, true);
+    struct witnesses witnesses = call_witnesses(grid);
+    struct variation pace;
 
-    changes->items = XCNEWVEC(struct change, changes->count);
-    for (size_t i = 0; i < changes->count; i++) {
-        changes->items[i] = read_match(models, &matches[i]);
-        sampled += changes->items[i].function[OLD]->self.seconds > 0 ||
-                   changes->items[i].function[NEW]->self.seconds > 0;
-    }
+    changes->drift = find_pace(&witnesses, NULL, &pace) ? exp(pace.between) : 1;
+    changes->items = XNEWVEC(struct change, grid->row_count);
+    for (size_t row = 0; row < grid->row_count; row++) {
+        struct change change = read_row(grid, row, whole->runs);
+        struct series self = read_series(grid, row, false), total = read_series(grid, row, true);
 
-    double threshold = noise_threshold(sampled);
-    for (size_t i = 0; i < changes->count; i++) {
-        struct change *change = &changes->items[i];
+        if (!change.model)
+            continue;
 
-        change->self = compare_costs(models, change->function[OLD]->self,
-                                     change->function[NEW]->self, threshold);
-        /* A new function may be old code under a new name: the whole run's time will tell. */
-        change->self.regressed =
-            matches[i].function[OLD] != NO_INDEX && is_past_threshold(&change->self, changes) &&
-            time_delta(&change->self) >= LEAST_REGRESSION * changes->whole.seconds[OLD];
-        changes->regressed |= change->self.regressed;
+        bool paced = find_pace(&witnesses, &self, &pace);
+        change.self = compare_part(&self, &of_self, paced ? &pace : NULL);
+        change.total = compare_part(&total, &of_total, paced ? &pace : NULL);
+        changes->items[changes->count++] = change;
+        for (enum side side = OLD; side < SIDES; side++)
+            changes->all_calls[side] += change.judged_calls.mean[side];
     }
     qsort(changes->items, changes->count, sizeof *changes->items, compare_changes);
-    free(matches);
 }
 
-struct changes changes_compute(const struct model *const models[SIDES],
-                               const struct diff_options *options)
+/* Turns each reading's rows into `item_of`, and frees the rest of the grid. */
+static void index_items(struct changes *changes, struct grid *grid)
 {
-    struct changes changes = {.options = options,
-                              .models = {models[OLD], models[NEW]},
-                              .suspect = models[OLD]->profile->times_suspect ||
-                                         models[NEW]->profile->times_suspect,
-                              .measured = models[OLD]->measured && models[NEW]->measured};
+    const struct reading *firsts[SIDES] = {grid->readings,
+                                           grid->readings + changes->sides[OLD].count};
+    uint32_t *items = no_indexes(grid->row_count);
 
-    compare_wholes(&changes, models);
-    compare_functions(&changes, models);
+    for (uint32_t i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+
+        items[firsts[change->side][change->run].rows[change->index]] = i;
+    }
+    for (enum side side = OLD; side < SIDES; side++)
+        changes->item_of[side] = XNEWVEC(uint32_t *, changes->sides[side].count);
+    for (struct reading *reading = grid->readings; reading < grid->end; reading++) {
+        for (size_t i = 0; i < reading->model->code->function_count; i++)
+            if (reading->rows[i] != NO_INDEX)
+                reading->rows[i] = items[reading->rows[i]];
+        changes->item_of[reading->side][reading->run] = reading->rows;
+        free(reading->functions);
+        free(reading->judged_calls);
+    }
+    free(items);
+}
+
+static void gather_notes(const struct runs *runs, struct diagnostics *notes)
+{
+    struct text_map *seen = text_map_create();
+
+    for (size_t run = 0; run < runs->count; run++) {
+        const struct diagnostics *own = &runs->models[run]->notes;
+
+        for (size_t i = 0; i < own->warning_count; i++)
+            if (text_map_add(seen, own->warnings[i], run)->value == run)
+                warning(notes, "%s", own->warnings[i]);
+    }
+    text_map_free(seen);
+}
+
+struct changes changes_compute(const struct runs sides[SIDES], const struct diff_options *options)
+{
+    struct changes changes = {.options = options, .sides = sides};
+    struct grid grid;
+
+    line_up(&grid, sides);
+
+    struct series whole = compare_wholes(&changes, &grid);
+    compare_functions(&changes, &grid, &whole);
+    index_items(&changes, &grid);
+    for (enum side side = OLD; side < SIDES; side++)
+        gather_notes(&sides[side], &changes.notes[side]);
+    gate_judge(&changes);
     return changes;
+}
+
+void changes_free(struct changes *changes)
+{
+    for (enum side side = OLD; side < SIDES; side++) {
+        for (size_t run = 0; run < changes->sides[side].count; run++)
+            free(changes->item_of[side][run]);
+        free(changes->item_of[side]);
+        diagnostics_free(&changes->notes[side]);
+    }
+    free(changes->items);
 }

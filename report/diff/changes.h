@@ -1,49 +1,74 @@
-/* The comparison of two runs, before it is printed. */
+/* The comparison of two sets of runs, before it is printed. Every figure is a mean over runs. */
 #ifndef REPORT_DIFF_CHANGES_H
 #define REPORT_DIFF_CHANGES_H
 
 #include "report/diff/diff.h"
-#include "report/diff/match.h"
-#include "report/model/model.h"
+#include "report/diff/noise.h"
 
-struct time_change {
-    double seconds[SIDES];
-    double margin;  /* a change up to this size is noise */
-    bool regressed; /* past the threshold */
+#include <math.h>
+
+/* A long double holds any count exactly. */
+struct calls_change {
+    long double mean[SIDES], least[SIDES], most[SIDES];
+    bool regressed; /* past the limit */
 };
 
 struct change {
-    const struct figures *function[SIDES]; /* all zero on a side that lacks it */
-    struct cost total[SIDES];
-    enum side side; /* with `index`, where its name is */
+    const struct model *model; /* with `index`, where its name is: in a new run, if one has it */
     uint32_t index;
-    struct time_change self;
+    enum side side; /* of `model`, which is the side's model number `run` */
+    size_t run;
+    bool listed[SIDES]; /* some run of that side shows it */
+    struct time_change self, total;
+    long double calls[SIDES], recursive_calls[SIDES];
+    struct calls_change judged_calls; /* of both kinds, within --focus */
 };
 
 struct changes {
     const struct diff_options *options;
-    const struct model *models[SIDES];
+    const struct runs *sides;
     struct time_change whole;
-    bool by_kernel;       /* `whole` is CPU time; otherwise it is sampled time */
-    bool suspect;         /* the clock may have skewed either run, so no time is judged */
-    bool measured;        /* both runs' totals come from stacks */
-    struct change *items; /* by the size of the change in self time; overhead is not one */
+    double overhead[SIDES];
+    double drift; /* how many times slower the machine ran the new side; 1 if unknown */
+    long double all_calls[SIDES]; /* the sum of the judged calls */
+    bool by_kernel;               /* `whole` is CPU time; otherwise it is sampled time */
+    bool suspect;                 /* the clock may have skewed some run, so no time is judged */
+    bool measured;                /* every run's totals come from stacks */
+    struct change *items;         /* by the size of the change in self time; overhead is not one */
     size_t count;
+    uint32_t **item_of[SIDES];       /* by model and function: an index in `items`, or NO_INDEX */
+    struct diagnostics notes[SIDES]; /* those of the side's models, each once */
     bool regressed;
 };
 
-static inline double time_delta(const struct time_change *change)
+/* The sides and the options must outlive the result. */
+struct changes changes_compute(const struct runs sides[SIDES], const struct diff_options *options);
+void changes_free(struct changes *changes);
+
+/* "slower", "faster" or "noise"; "unsure" if times are suspect. */
+const char *time_verdict(const struct changes *changes, const struct time_change *change);
+
+/* The size of the change in calls, recursive or not. */
+static inline long double calls_distance(const struct change *change)
 {
-    return change->seconds[NEW] - change->seconds[OLD];
+    return fabsl(change->calls[NEW] - change->calls[OLD]) +
+           fabsl(change->recursive_calls[NEW] - change->recursive_calls[OLD]);
 }
 
-bool is_noise(const struct time_change *change);
+/* Whether a limit was given that cannot be applied. */
+static inline bool times_go_unjudged(const struct changes *changes)
+{
+    return changes->options->time.given && changes->suspect;
+}
 
-/* The size of the change in calls, recursive or not, which a signed type might not hold. */
-uint64_t calls_distance(const struct change *change);
+static inline bool calls_go_unjudged(const struct changes *changes)
+{
+    return changes->options->calls.given &&
+           (changes->all_calls[OLD] == 0 || changes->all_calls[NEW] == 0);
+}
 
-struct changes changes_compute(const struct model *const models[SIDES],
-                               const struct diff_options *options);
+/* The exit status. It is a failure if nothing regressed but a limit could not be applied. */
+int diff_status(const struct changes *changes, struct diagnostics *diagnostics);
 
 void changes_print_text(FILE *out, const struct changes *changes);
 void changes_print_json(FILE *out, const struct changes *changes);

@@ -1,4 +1,4 @@
-/* Checks that two profiles can be compared, and prints the comparison. */
+/* Checks that two sets of runs can be compared, and turns the comparison into an exit status. */
 #include "report/diff/diff.h"
 
 #include "report/diff/changes.h"
@@ -25,22 +25,30 @@ static bool check_names(const struct model *model, const char *path,
     return true;
 }
 
-bool diff_write(FILE *out, const struct model *old_model, const struct model *new_model,
-                const struct diff_options *options, bool *regressed,
+bool diff_check(const struct runs sides[SIDES], const struct diff_options *options,
                 struct diagnostics *diagnostics)
 {
-    if (!check_names(old_model, options->old_path, diagnostics) ||
-        !check_names(new_model, options->new_path, diagnostics))
-        return false;
-
-    struct changes changes =
-        changes_compute((const struct model *[]){old_model, new_model}, options);
-    (options->json ? changes_print_json : changes_print_text)(out, &changes);
-    if (options->json) {
-        model_warn(old_model, true, options->old_path, diagnostics);
-        model_warn(new_model, true, options->new_path, diagnostics);
-    }
-    *regressed = changes.regressed;
-    free(changes.items);
+    for (enum side side = OLD; side < SIDES; side++)
+        for (size_t i = 0; i < sides[side].count; i++)
+            if (!check_names(sides[side].models[i], options->paths[side], diagnostics))
+                return false;
     return true;
+}
+
+int diff_status(const struct changes *changes, struct diagnostics *diagnostics)
+{
+    if (changes->regressed)
+        return DIFF_EXIT_REGRESSION;
+    if (!times_go_unjudged(changes) && !calls_go_unjudged(changes))
+        return EXIT_SUCCESS;
+    if (times_go_unjudged(changes))
+        fail(diagnostics, "--fail-above cannot judge these times, since the clock may have skewed "
+                          "them; follow the notes, or use --fail-on-calls alone");
+    else
+        fail(diagnostics,
+             "%s: --fail-on-calls has nothing to judge, since no calls were counted%s; only "
+             "functions compiled with -pg, and not inlined, have calls",
+             changes->options->paths[changes->all_calls[OLD] > 0 ? NEW : OLD],
+             changes->sides[OLD].models[0]->options.focus.count ? " within --focus" : "");
+    return EXIT_FAILURE;
 }

@@ -1,4 +1,4 @@
-/* gprofx diff: what changed between two runs. */
+/* gprofx diff: what changed between two sets of runs. */
 #ifndef REPORT_DIFF_DIFF_H
 #define REPORT_DIFF_DIFF_H
 
@@ -7,20 +7,44 @@
 
 #include <stdio.h>
 
-/* The exit status for a regression past --fail-above. Errors give 1. */
+/* The exit status for a regression past a limit. Errors give 1. */
 #define DIFF_EXIT_REGRESSION 2
 
-struct diff_options {
-    const char *old_path, *new_path; /* as the user named them */
-    bool json;
-    bool has_threshold;
-    double threshold_percent;
+enum side {
+    OLD,
+    NEW,
+    SIDES,
 };
 
-/* Sets `regressed` if there is a threshold and the new run is past it. Fails if either profile's
- * binaries have changed or gone since it was recorded. */
-bool diff_write(FILE *out, const struct model *old_model, const struct model *new_model,
-                const struct diff_options *options, bool *regressed,
+/* The growth that the user allows. */
+struct limit {
+    bool given;
+    double percent;
+};
+
+struct diff_options {
+    const char *paths[SIDES]; /* as the user named them */
+    struct limit time, calls;
+};
+
+/* One side. A model holds one run, or the sum of several that are not kept apart. */
+struct runs {
+    const struct model *const *models;
+    const size_t *run_counts; /* by model */
+    size_t count;             /* of models: at least one */
+};
+
+static inline size_t runs_total(const struct runs *runs)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < runs->count; i++)
+        total += runs->run_counts[i];
+    return total;
+}
+
+/* Fails if any run's binaries have changed or gone since it was recorded. */
+bool diff_check(const struct runs sides[SIDES], const struct diff_options *options,
                 struct diagnostics *diagnostics);
 
 #endif

@@ -3,6 +3,7 @@
 #include "report/diff/match.h"
 
 #include "report/base/array.h"
+#include "report/diff/diff.h"
 
 struct round {
     bool by_image, by_file;
@@ -20,17 +21,16 @@ static const struct round rounds[] = {
 };
 
 struct entry {
-    enum side side;
-    uint32_t function;
-    const char *path; /* of its image */
+    enum side side; /* OLD in the roster, NEW among the newcomers */
+    uint32_t place; /* in its list; NO_INDEX once it is paired */
+    struct member member;
     char *key;
 };
 
 struct matching {
-    const struct model *const *models;
     struct entry *entries; /* the unmatched */
-    struct match *matches;
-    size_t entry_count, match_count;
+    size_t entry_count;
+    uint32_t *places; /* by newcomer */
 };
 
 /* The same for "app-old" and "app-new", and for "libx.so.1.2" and "libx.so.1.3". */
@@ -60,6 +60,11 @@ static char *make_key(const struct model *model, uint32_t index, const struct ro
     return key;
 }
 
+static const char *image_path(struct member member)
+{
+    return member.model->profile->images[member.model->code->functions[member.function].image].path;
+}
+
 static int compare_entries(const void *left, const void *right)
 {
     const struct entry *a = left, *b = right;
@@ -68,11 +73,11 @@ static int compare_entries(const void *left, const void *right)
     if (!order)
         order = COMPARE(a->side, b->side);
     if (!order)
-        order = strcmp(a->path, b->path);
-    return order ? order : COMPARE(a->function, b->function);
+        order = strcmp(image_path(a->member), image_path(b->member));
+    return order ? order : COMPARE(a->place, b->place);
 }
 
-/* Pairs entries of one key, which are sorted by side, and marks those paired with NO_INDEX. */
+/* Pairs entries of one key, which are sorted by side. */
 static void pair_up(struct matching *matching, struct entry *entries, size_t count, bool in_order)
 {
     size_t olds = 0;
@@ -80,9 +85,8 @@ static void pair_up(struct matching *matching, struct entry *entries, size_t cou
     while (olds < count && entries[olds].side == OLD)
         olds++;
     for (size_t i = 0; (in_order || count == 2) && i < olds && olds + i < count; i++) {
-        matching->matches[matching->match_count++] =
-            (struct match){{entries[i].function, entries[olds + i].function}};
-        entries[i].function = entries[olds + i].function = NO_INDEX;
+        matching->places[entries[olds + i].place] = entries[i].place;
+        entries[i].place = entries[olds + i].place = NO_INDEX;
     }
 }
 
@@ -92,7 +96,7 @@ static void play_round(struct matching *matching, const struct round *round)
     size_t count = matching->entry_count;
 
     for (size_t i = 0; i < count; i++)
-        entries[i].key = make_key(matching->models[entries[i].side], entries[i].function, round);
+        entries[i].key = make_key(entries[i].member.model, entries[i].member.function, round);
     qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && strcmp(entries[start].key, entries[end].key) == 0)
@@ -102,34 +106,31 @@ static void play_round(struct matching *matching, const struct round *round)
     matching->entry_count = 0;
     for (size_t i = 0; i < count; i++) {
         free(entries[i].key);
-        if (entries[i].function != NO_INDEX)
+        if (entries[i].place != NO_INDEX)
             entries[matching->entry_count++] = entries[i];
     }
 }
 
-struct match *match_functions(const struct model *const models[SIDES], size_t *count)
+uint32_t *roster_merge(struct roster *roster, const struct roster *newcomers, bool rebuilt)
 {
-    size_t most = models[OLD]->code->function_count + models[NEW]->code->function_count;
-    struct matching matching = {models, XCNEWVEC(struct entry, most), XCNEWVEC(struct match, most),
-                                0, 0};
+    const struct roster *lists[SIDES] = {roster, newcomers};
+    struct matching matching = {XCNEWVEC(struct entry, roster->count + newcomers->count), 0,
+                                XNEWVEC(uint32_t, newcomers->count)};
 
-    for (enum side side = OLD; side < SIDES; side++) {
-        const struct model *model = models[side];
-
-        for (uint32_t i = 0; i < model->code->function_count; i++)
-            if (model->functions[i].shown && i != model->code->overhead)
-                matching.entries[matching.entry_count++] = (struct entry){
-                    side, i, model->profile->images[model->code->functions[i].image].path, NULL};
-    }
-    for (size_t i = 0; i < ARRAY_SIZE(rounds); i++)
-        play_round(&matching, &rounds[i]);
-    for (size_t i = 0; i < matching.entry_count; i++) {
-        struct match *match = &matching.matches[matching.match_count++];
-
-        *match = (struct match){{NO_INDEX, NO_INDEX}};
-        match->function[matching.entries[i].side] = matching.entries[i].function;
+    memset(matching.places, 0xff, newcomers->count * sizeof *matching.places);
+    for (enum side side = OLD; side < SIDES; side++)
+        for (uint32_t i = 0; i < lists[side]->count; i++)
+            matching.entries[matching.entry_count++] =
+                (struct entry){side, i, lists[side]->members[i], NULL};
+    for (size_t i = 0; roster->count && i < ARRAY_SIZE(rounds); i++)
+        if (rebuilt || (rounds[i].by_image && rounds[i].by_clone))
+            play_round(&matching, &rounds[i]);
+    for (size_t i = 0; i < newcomers->count; i++) {
+        if (matching.places[i] == NO_INDEX) {
+            matching.places[i] = roster->count;
+            *ARRAY_PUSH(roster->members, roster->count, roster->capacity) = newcomers->members[i];
+        }
     }
     free(matching.entries);
-    *count = matching.match_count;
-    return matching.matches;
+    return matching.places;
 }

@@ -1,22 +1,22 @@
-/* Finds each function of one run in another, whatever a rebuild or a move did to its address. */
+/* Finds each function of one list in another, whatever a rebuild or a move did to its address. */
 #ifndef REPORT_DIFF_MATCH_H
 #define REPORT_DIFF_MATCH_H
 
 #include "report/model/model.h"
 
-enum side {
-    OLD,
-    NEW,
-    SIDES,
+struct member {
+    const struct model *model;
+    uint32_t function;
 };
 
-/* A function's index on each side; NO_INDEX on the side that lacks it. */
-struct match {
-    uint32_t function[SIDES];
+/* Starts zeroed. */
+struct roster {
+    struct member *members;
+    size_t count, capacity;
 };
 
-/* Every function that either model shows, but for overhead, is in exactly one match. The caller
- * frees the array. */
-struct match *match_functions(const struct model *const models[SIDES], size_t *count);
+/* Gives each newcomer's place in the roster, in an array to be freed, and appends those that were
+ * not in it. Only if `rebuilt` may a function have moved to another image, or become a clone. */
+uint32_t *roster_merge(struct roster *roster, const struct roster *newcomers, bool rebuilt);
 
 #endif

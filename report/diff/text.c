@@ -1,145 +1,246 @@
-/* The diff for people: time, then calls, each largest first, then the verdict. */
+/* The diff for people: self times, totals and calls, each largest first, then the verdict. */
 #include "report/base/array.h"
 #include "report/code/distinct.h"
 #include "report/diff/changes.h"
 #include "report/view/table.h"
 
-#include <inttypes.h>
-
-/* Past this many rows, only changes of time beyond noise are listed. */
+/* The most rows of totals, and of calls. */
 #define USUAL_ROWS 20
+
+/* A smaller drift would show as 0.0%. */
+#define LEAST_DRIFT 0.0005
 
 struct printer {
     struct terminal terminal;
-    char **labels[SIDES];
+    const struct changes *changes;
+    char **labels[SIDES][MOST_SERIES]; /* by model, made on first use */
 };
 
-static const char *change_label(const struct printer *printer, const struct change *change)
+static const char *change_label(struct printer *printer, const struct change *change)
 {
-    return printer->labels[change->side][change->index];
+    char ***labels = &printer->labels[change->side][change->run];
+
+    if (!*labels)
+        *labels = terminal_function_labels(&printer->terminal, change->model->code);
+    return (*labels)[change->index];
 }
 
 /* To be freed. */
-static char *growth(double before, double after)
+static char *growth(double before, double delta)
 {
     if (before > 0)
-        return xasprintf("%+.1f%%", 100 * (after - before) / before);
-    return xstrdup(after > 0 ? "from 0" : "+0.0%");
+        return xasprintf("%+.1f%%", 100 * delta / before);
+    return xstrdup(delta > 0 ? "from 0" : "+0.0%");
 }
 
-static void add_growth(struct table *table, double before, double after)
+static void add_growth(struct table *table, double before, double delta)
 {
-    char *text = growth(before, after);
+    char *text = growth(before, delta);
 
     table_add(table, "%s", text);
     free(text);
 }
 
-static void print_whole(const struct printer *printer, const struct changes *changes)
+/* A mean of counts has decimals only if it needs them. */
+static int decimals(long double count)
 {
-    const struct time_change *whole = &changes->whole;
-    const struct measure *measure = changes->models[OLD]->options.measure;
-    char *percent = growth(whole->seconds[OLD], whole->seconds[NEW]);
+    return count == roundl(count) ? 0 : 2;
+}
 
-    terminal_say(&printer->terminal, "%s %s: %.3f s in %s, %.3f s in %s: %+.3f s (%s).",
-                 changes->by_kernel ? "CPU" : "Sampled",
-                 measure == &measures[MEASURE_CPU] ? "time" : measure->noun, whole->seconds[OLD],
-                 changes->options->old_path, whole->seconds[NEW], changes->options->new_path,
-                 time_delta(whole), percent);
-    if (changes->models[OLD]->filter)
-        terminal_say(&printer->terminal, "Both are filtered by %s.", changes->models[OLD]->filter);
-    if (changes->by_kernel &&
-        changes->models[OLD]->overhead.seconds + changes->models[NEW]->overhead.seconds > 0)
-        terminal_say(&printer->terminal, "Profiling overhead is %.3f s and %.3f s of that.",
-                     changes->models[OLD]->overhead.seconds,
-                     changes->models[NEW]->overhead.seconds);
+static void print_runs(const struct printer *printer)
+{
+    const struct changes *changes = printer->changes;
+    size_t olds = runs_total(&changes->sides[OLD]), news = runs_total(&changes->sides[NEW]);
+
+    if (olds + news > SIDES)
+        terminal_say(&printer->terminal, "Figures are means over runs: %zu old and %zu new.", olds,
+                     news);
     if (changes->suspect)
         terminal_say(&printer->terminal, "Times cannot be judged, since the clock may have skewed "
                                          "them: see the notes. Calls are exact.");
+    else if (changes->sides[OLD].count + changes->sides[NEW].count == SIDES)
+        terminal_say(&printer->terminal,
+                     "The margins do not know how much runs vary here: for that, give each side a "
+                     "folder of several runs.");
+    if (fabs(changes->drift - 1) >= LEAST_DRIFT && !changes->suspect)
+        terminal_say(&printer->terminal,
+                     "To judge by most functions, the machine was %s for the new side (%+.1f%%). "
+                     "Each change below leaves out what that explains.",
+                     changes->drift > 1 ? "slower" : "faster", 100 * (changes->drift - 1));
+}
+
+static void print_whole(const struct printer *printer)
+{
+    const struct changes *changes = printer->changes;
+    const struct time_change *whole = &changes->whole;
+    const struct model *first = changes->sides[OLD].models[0];
+    const struct measure *measure = first->options.measure;
+    char *percent = growth(whole->seconds[OLD], time_delta(whole));
+
+    terminal_say(&printer->terminal,
+                 "%s %s: %.3f s in %s, %.3f s in %s: %+.3f s (%s). Verdict: %s, with a margin of "
+                 "%.3f s.",
+                 changes->by_kernel ? "CPU" : "Sampled",
+                 measure == &measures[MEASURE_CPU] ? "time" : measure->noun, whole->seconds[OLD],
+                 changes->options->paths[OLD], whole->seconds[NEW], changes->options->paths[NEW],
+                 time_delta(whole), percent, time_verdict(changes, whole), whole->margin);
+    if (first->filter)
+        terminal_say(&printer->terminal, "Both are filtered by %s.", first->filter);
+    if (changes->by_kernel && changes->overhead[OLD] + changes->overhead[NEW] > 0)
+        terminal_say(&printer->terminal, "Profiling overhead is %.3f s and %.3f s of that.",
+                     changes->overhead[OLD], changes->overhead[NEW]);
+    print_runs(printer);
     free(percent);
 }
 
-static void add_time_row(struct table *table, const struct change *change, const char *label,
-                         bool suspect)
-{
-    const struct time_change *self = &change->self;
+#define TIME_COLUMNS(heading)                                                                      \
+    {                                                                                              \
+        {heading, 0, NULL}, {"change", 0, NULL}, {"verdict", 0, NULL},                             \
+            {"old s", COLUMN_OPTIONAL, NULL}, {"new s", COLUMN_OPTIONAL, NULL},                    \
+            {"margin s", COLUMN_OPTIONAL, NULL}, {"function", COLUMN_TEXT, NULL},                  \
+    }
 
-    table_add(table, "%+.3f", time_delta(self));
-    add_growth(table, self->seconds[OLD], self->seconds[NEW]);
-    table_add(table, "%s",
-              is_noise(self)         ? "noise"
-              : suspect              ? "unsure"
-              : time_delta(self) > 0 ? "slower"
-                                     : "faster");
-    table_add(table, "%.3f", self->seconds[OLD]);
-    table_add(table, "%.3f", self->seconds[NEW]);
-    table_add(table, "%.3f", self->margin);
+/* A sum has an infinite margin, which is left blank. */
+static void add_time_row(const struct printer *printer, struct table *table,
+                         const struct time_change *change, const char *label)
+{
+    table_add(table, "%+.3f", time_delta(change));
+    add_growth(table, change->seconds[OLD] + change->drift, time_delta(change));
+    table_add(table, "%s", time_verdict(printer->changes, change));
+    table_add(table, "%.3f", change->seconds[OLD]);
+    table_add(table, "%.3f", change->seconds[NEW]);
+    if (isinf(change->margin))
+        table_add_blank(table);
+    else
+        table_add(table, "%.3f", change->margin);
     table_add(table, "%s", label);
-    if (is_noise(self))
+    if (is_noise(change))
         table_fade_row(table);
 }
 
-static void print_times(const struct printer *printer, const struct changes *changes)
+static void print_self_times(struct printer *printer)
 {
-    static const struct column columns[] = {
-        {"self s", 0, NULL},
-        {"change", 0, NULL},
-        {"verdict", 0, NULL},
-        {"old s", COLUMN_OPTIONAL, NULL},
-        {"new s", COLUMN_OPTIONAL, NULL},
-        {"margin s", COLUMN_OPTIONAL, NULL},
-        {"function", COLUMN_TEXT, NULL},
-    };
+    static const struct column columns[] = TIME_COLUMNS("self s");
+    const struct changes *changes = printer->changes;
+    const struct change *last = NULL;
     struct table table = TABLE_OF(NULL, columns);
-    size_t beyond_noise = 0, unlisted = 0;
+    struct time_change sum = {.margin = INFINITY};
+    size_t summed = 0;
+    bool all_noise = true;
 
-    for (size_t i = 0; i < changes->count && time_delta(&changes->items[i].self) != 0; i++) {
-        bool noise = is_noise(&changes->items[i].self);
+    for (const struct change *change = changes->items; change < changes->items + changes->count;
+         change++) {
+        bool is_largest = change == changes->items && time_delta(&change->self) != 0;
 
-        beyond_noise += !noise;
-        if (noise && i >= USUAL_ROWS)
-            unlisted++;
-        else
-            add_time_row(&table, &changes->items[i], change_label(printer, &changes->items[i]),
-                         changes->suspect);
+        all_noise &= is_noise(&change->self);
+        if (is_largest || !is_noise(&change->self)) {
+            add_time_row(printer, &table, &change->self, change_label(printer, change));
+        } else if (change->self.seconds[OLD] != change->self.seconds[NEW]) {
+            sum.seconds[OLD] += change->self.seconds[OLD];
+            sum.seconds[NEW] += change->self.seconds[NEW];
+            sum.drift += change->self.drift;
+            last = change;
+            summed++;
+        }
     }
+
+    char *label = xasprintf("(%zu functions, each within its margin)", summed);
+    if (summed == 1)
+        add_time_row(printer, &table, &last->self, change_label(printer, last));
+    else if (summed)
+        add_time_row(printer, &table, &sum, label);
+    free(label);
     if (table.cell_count)
         table_finish(&table, &printer->terminal);
-    if (unlisted)
-        terminal_say(&printer->terminal, "Smaller changes, all within noise: %zu.", unlisted);
-    if (!beyond_noise)
+    if (all_noise && !changes->suspect)
         terminal_say(&printer->terminal, "No function's time changed beyond sampling noise.");
 }
 
-static int compare_calls(const void *left, const void *right)
-{
-    const struct change *a = *(const struct change *const *)left;
-    const struct change *b = *(const struct change *const *)right;
+/* The size of the change that a table lists, or 0 for a function that it leaves out. */
+typedef long double sizer(const struct change *change);
 
-    return calls_distance(a) != calls_distance(b) ? COMPARE(calls_distance(b), calls_distance(a))
-                                                  : COMPARE(a, b);
+struct ranked {
+    long double size;
+    const struct change *change;
+};
+
+static int compare_ranked(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+
+    return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->change, b->change);
 }
 
-static void add_calls_rows(struct table *table, const struct change *change, const char *label)
+typedef void row_adder(struct printer *printer, struct table *table, const struct change *change);
+
+/* Returns how many changed. */
+static size_t print_largest(struct printer *printer, struct table table, const char *noun,
+                            sizer *size_of, row_adder *add_rows)
 {
-    const struct figures *old = change->function[OLD], *new = change->function[NEW];
+    const struct changes *changes = printer->changes;
+    struct ranked *ranked = XNEWVEC(struct ranked, changes->count);
+    size_t count = 0;
 
+    for (size_t i = 0; i < changes->count; i++) {
+        ranked[count] = (struct ranked){size_of(&changes->items[i]), &changes->items[i]};
+        count += ranked[count].size > 0;
+    }
+    qsort(ranked, count, sizeof *ranked, compare_ranked);
+    for (size_t i = 0; i < count && i < USUAL_ROWS; i++)
+        add_rows(printer, &table, ranked[i].change);
+    if (count)
+        table_finish(&table, &printer->terminal);
+    if (count > USUAL_ROWS)
+        terminal_say(&printer->terminal, "Smaller changes in %s, which --format=json lists: %zu.",
+                     noun, count - USUAL_ROWS);
+    free(ranked);
+    return count;
+}
+
+static bool has_callees(const struct change *change)
+{
+    return change->total.seconds[OLD] > change->self.seconds[OLD] ||
+           change->total.seconds[NEW] > change->self.seconds[NEW];
+}
+
+static long double total_distance(const struct change *change)
+{
+    return has_callees(change) && !is_noise(&change->total) ? fabs(time_delta(&change->total)) : 0;
+}
+
+static void add_total_row(struct printer *printer, struct table *table, const struct change *change)
+{
+    add_time_row(printer, table, &change->total, change_label(printer, change));
+}
+
+static void print_totals(struct printer *printer)
+{
+    static const struct column columns[] = TIME_COLUMNS("total s");
+
+    if (printer->changes->measured)
+        print_largest(printer, TABLE_OF(NULL, columns), "totals", total_distance, add_total_row);
+    else
+        terminal_say(&printer->terminal, "Totals are not compared, since a run has no stacks.");
+}
+
+static void add_calls_rows(struct printer *printer, struct table *table,
+                           const struct change *change)
+{
     for (int recursive = 0; recursive <= 1; recursive++) {
-        uint64_t before = recursive ? old->recursive_calls : old->calls;
-        uint64_t after = recursive ? new->recursive_calls : new->calls;
+        const long double *calls = recursive ? change->recursive_calls : change->calls;
+        long double delta = calls[NEW] - calls[OLD];
 
-        if (before == after)
+        if (delta == 0)
             continue;
-        table_add(table, "%c%" PRIu64, after > before ? '+' : '-',
-                  after > before ? after - before : before - after);
-        add_growth(table, (double)before, (double)after);
-        table_add_count(table, true, before);
-        table_add_count(table, true, after);
-        table_add(table, "%s%s", label, recursive ? " (recursive)" : "");
+        table_add(table, "%+.*Lf", decimals(delta), delta);
+        add_growth(table, (double)calls[OLD], (double)delta);
+        for (enum side side = OLD; side < SIDES; side++)
+            table_add(table, "%.*Lf", decimals(calls[side]), calls[side]);
+        table_add(table, "%s%s", change_label(printer, change), recursive ? " (recursive)" : "");
     }
 }
 
-static void print_calls(const struct printer *printer, const struct changes *changes)
+static void print_calls(struct printer *printer)
 {
     static const struct column columns[] = {
         {"calls", 0, NULL},
@@ -148,64 +249,88 @@ static void print_calls(const struct printer *printer, const struct changes *cha
         {"new", COLUMN_OPTIONAL, NULL},
         {"function", COLUMN_TEXT, NULL},
     };
-    struct table table = TABLE_OF(NULL, columns);
-    const struct change **changed = XCNEWVEC(const struct change *, changes->count);
-    size_t count = 0;
 
-    for (size_t i = 0; i < changes->count; i++)
-        if (calls_distance(&changes->items[i]))
-            changed[count++] = &changes->items[i];
-    qsort(changed, count, sizeof *changed, compare_calls);
-    for (size_t i = 0; i < count && i < USUAL_ROWS; i++)
-        add_calls_rows(&table, changed[i], change_label(printer, changed[i]));
-    if (count)
-        table_finish(&table, &printer->terminal);
-    else
+    if (!print_largest(printer, TABLE_OF(NULL, columns), "calls", calls_distance, add_calls_rows))
         terminal_say(&printer->terminal, "No function's calls changed.");
-    if (count > USUAL_ROWS)
-        terminal_say(&printer->terminal,
-                     "Smaller changes in calls, which --format=json lists: %zu.",
-                     count - USUAL_ROWS);
-    free(changed);
 }
 
-static void print_regression(const struct printer *printer, const struct changes *changes,
-                             const char *name, const struct time_change *change)
+static void print_regression(const struct printer *printer, const char *name, const char *suffix,
+                             const struct time_change *change)
 {
-    if (change->regressed)
-        terminal_say(&printer->terminal, "Regression above %g%%: %s, from %.3f s to %.3f s.",
-                     changes->options->threshold_percent, name, change->seconds[OLD],
-                     change->seconds[NEW]);
+    terminal_say(&printer->terminal, "Regression above %g%%: %s%s, from %.3f s to %.3f s.",
+                 printer->changes->options->time.percent, name, suffix, change->seconds[OLD],
+                 change->seconds[NEW]);
 }
 
-static void print_verdict(const struct printer *printer, const struct changes *changes)
+static void print_time_verdict(struct printer *printer)
 {
-    fputc('\n', printer->terminal.out);
-    print_regression(printer, changes, "the whole run", &changes->whole);
-    for (size_t i = 0; i < changes->count; i++)
-        print_regression(printer, changes, change_label(printer, &changes->items[i]),
-                         &changes->items[i].self);
-    if (changes->suspect)
-        terminal_say(&printer->terminal, "No regression is flagged, since times cannot be judged.");
-    else if (!changes->regressed)
+    const struct changes *changes = printer->changes;
+    bool any = changes->whole.regressed;
+
+    if (any)
+        print_regression(printer, "the whole run", "", &changes->whole);
+    for (const struct change *change = changes->items; change < changes->items + changes->count;
+         change++) {
+        if (change->self.regressed)
+            print_regression(printer, change_label(printer, change), "", &change->self);
+        else if (change->total.regressed)
+            print_regression(printer, change_label(printer, change), " with its callees",
+                             &change->total);
+        any |= change->self.regressed || change->total.regressed;
+    }
+    if (times_go_unjudged(changes))
+        terminal_say(&printer->terminal, "No verdict on times, since they cannot be judged.");
+    else if (!any)
         terminal_say(&printer->terminal, "No regression above %g%%.",
-                     changes->options->threshold_percent);
+                     changes->options->time.percent);
+}
+
+static void print_calls_verdict(struct printer *printer)
+{
+    const struct changes *changes = printer->changes;
+    double percent = changes->options->calls.percent;
+    bool any = false;
+
+    for (const struct change *change = changes->items; change < changes->items + changes->count;
+         change++) {
+        const long double *mean = change->judged_calls.mean;
+
+        if (change->judged_calls.regressed)
+            terminal_say(&printer->terminal,
+                         "Regression in calls above %g%%%s: %s, from %.*Lf to %.*Lf.", percent,
+                         change->model->options.focus.count ? " within the focus" : "",
+                         change_label(printer, change), decimals(mean[OLD]), mean[OLD],
+                         decimals(mean[NEW]), mean[NEW]);
+        any |= change->judged_calls.regressed;
+    }
+    if (calls_go_unjudged(changes))
+        terminal_say(&printer->terminal, "No verdict on calls, since a side has none to judge.");
+    else if (!any)
+        terminal_say(&printer->terminal, "No regression in calls above %g%%.", percent);
 }
 
 void changes_print_text(FILE *out, const struct changes *changes)
 {
-    struct printer printer = {.terminal = terminal_open(out)};
+    const struct diff_options *options = changes->options;
+    struct printer printer = {.terminal = terminal_open(out), .changes = changes};
 
+    print_whole(&printer);
+    print_self_times(&printer);
+    print_totals(&printer);
+    print_calls(&printer);
     for (enum side side = OLD; side < SIDES; side++)
-        printer.labels[side] =
-            terminal_function_labels(&printer.terminal, changes->models[side]->code);
-    print_whole(&printer, changes);
-    print_times(&printer, changes);
-    print_calls(&printer, changes);
-    terminal_say_notes(&printer.terminal, changes->models[OLD], changes->options->old_path);
-    terminal_say_notes(&printer.terminal, changes->models[NEW], changes->options->new_path);
-    if (changes->options->has_threshold)
-        print_verdict(&printer, changes);
+        for (size_t i = 0; i < changes->notes[side].warning_count; i++)
+            terminal_say(&printer.terminal, "Note: %s: %s.", options->paths[side],
+                         changes->notes[side].warnings[i]);
+    if (options->time.given || options->calls.given)
+        fputc('\n', out);
+    if (options->time.given)
+        print_time_verdict(&printer);
+    if (options->calls.given)
+        print_calls_verdict(&printer);
     for (enum side side = OLD; side < SIDES; side++)
-        free_names(printer.labels[side], changes->models[side]->code->function_count);
+        for (size_t run = 0; run < changes->sides[side].count; run++)
+            if (printer.labels[side][run])
+                free_names(printer.labels[side][run],
+                           changes->sides[side].models[run]->code->function_count);
 }

@@ -8,6 +8,7 @@
 #include "report/load/decode.h"
 #include "report/load/executable.h"
 #include "report/load/input.h"
+#include "report/load/jobs.h"
 #include "report/load/lost_calls.h"
 #include "report/load/merge.h"
 #include "report/load/operands.h"
@@ -237,6 +238,8 @@ struct profile *profile_load(char *const *operands, size_t operand_count,
     if (loaded) {
         warn_of_classic_gaps(profile, diagnostics);
         warn_of_glibc_runtime(profile, loader.executable.object, diagnostics);
+        if (!options->profiles_only)
+            warn_of_mixed_jobs(profile, diagnostics);
         warn_of_relatives(profile, &loader.inputs, diagnostics);
     } else {
         profile_free(profile);

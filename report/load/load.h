@@ -36,7 +36,7 @@ struct load_options {
     enum classic_format classic_format;
     bool accept_misfit;     /* a classic file that cannot be the executable's is only a warning */
     bool own_symbols;       /* -S: the executable's code says nothing about a classic file's fit */
-    bool profiles_only;     /* no operand is an executable, so classic files cannot be read */
+    bool profiles_only;     /* for diff: no executable, so no classic file; jobs may be several */
     unsigned detail;        /* of enum profile_detail */
     struct word_list bases; /* earlier profiles to take off; they need threads and calls */
     FILE *progress;         /* a terminal on which to count the files, or NULL */

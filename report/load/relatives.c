@@ -3,7 +3,6 @@
 
 #include "report/base/number_map.h"
 #include "report/base/text_map.h"
-#include "report/load/jobs.h"
 
 #include <inttypes.h>
 #include <libgen.h>
@@ -206,7 +205,6 @@ void warn_of_relatives(const struct profile *profile, const struct input_list *i
 {
     struct text_map *keys = warn_of_repeats(profile, diagnostics);
 
-    warn_of_mixed_jobs(profile, diagnostics);
     if (!warn_of_siblings(profile, inputs, keys, diagnostics))
         warn_of_ranks(profile, diagnostics);
     text_map_free(keys);

@@ -16,7 +16,7 @@ export LC_ALL=C OMP_WAIT_POLICY=passive
 source "$HERE/figures.sh"
 
 (($#)) || set -- calls counting instructions modes sampler shares peers life slow_paths \
-    library_calls waits parallel parallel reporter inlined page
+    library_calls waits parallel parallel reporter gate inlined page
 for section in "$@"; do
     [[ -f $HERE/sections/$section.sh ]] || fail "no section is named $section"
 done

@@ -3,7 +3,7 @@
 #include "compat/gprof/classic.h"
 #include "compat/gprof/listing/reports.h"
 #include "compat/gprof/quirks.h"
-#include "report/diff/diff.h"
+#include "report/diff/changes.h"
 #include "report/export/export.h"
 #include "report/html/html.h"
 #include "report/json/json.h"
@@ -125,6 +125,19 @@ static struct profile *load(const uint8_t *bytes, size_t size, unsigned choices,
     return profile;
 }
 
+static void compare_with_itself(FILE *out, const struct model *model)
+{
+    const struct model *models[] = {model, model};
+    const size_t run_counts[] = {1, 2};
+    const struct runs sides[SIDES] = {{models, run_counts, 1}, {models, run_counts, 2}};
+    const struct diff_options options = {{"old", "new"}, {.given = true}, {.given = true}};
+    struct changes changes = changes_compute(sides, &options);
+
+    changes_print_text(out, &changes);
+    changes_print_json(out, &changes);
+    changes_free(&changes);
+}
+
 static void write_all(FILE *out, const struct model *model, unsigned choices,
                       struct diagnostics *diagnostics)
 {
@@ -136,24 +149,21 @@ static void write_all(FILE *out, const struct model *model, unsigned choices,
         .by_line = choices & BY_LINE,
         .compat = choices & COMPAT,
     };
-    static const char *const views[] = {"tree", "callers", "image",  "thread",
-                                        "rank", "line",    "source", "mpi"};
-    bool regressed;
+    static const char *const views[] = {"tree", "callers", "image", "thread",  "rank",
+                                        "line", "source",  "mpi",   "timeline"};
 
     listing_write(out, model, &listing, diagnostics);
     if (listing.by_line)
         return;
     json_write(out, model, diagnostics);
-    html_write(out, model, diagnostics);
+    html_write(out, model, &(struct selection){0}, false, diagnostics);
     export_folded(out, model, diagnostics);
     export_callgrind(out, model, diagnostics);
     export_dot(out, model, diagnostics);
     export_pprof(out, model, diagnostics);
     for (size_t i = 0; i < 2 * ARRAY_SIZE(views); i++)
         view_write(out, view_find(views[i / 2], diagnostics), i % 2, model, diagnostics);
-    for (int json = 0; json <= 1; json++)
-        diff_write(out, model, model, &(struct diff_options){"old", "new", .json = json},
-                   &regressed, diagnostics);
+    compare_with_itself(out, model);
 }
 
 static void report(FILE *out, struct profile *profile, unsigned choices,

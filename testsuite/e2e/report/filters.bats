@@ -233,7 +233,7 @@ END
     echo 'stack 900 main work' | one_thread slower
     echo 'stack 500 main work' | one_thread sound
     run -2 gprofx diff --fail-above=10 sound slower
-    run -0 gprofx diff --fail-above=10 doubtful slower
+    run -1 gprofx diff --fail-above=10 doubtful slower
     contains "$output" "cannot be judged"
     contains "$output" "times may be skewed"
     gprofx diff --format=json --fail-above=10 doubtful slower | jq -e '.times_suspect and (.regressed | not)'

@@ -1,0 +1,99 @@
+/* A run's pace is a weighted mean of the logarithms of its functions' times. Between the sides, a
+ * function may also have changed for real, so there its say is clipped to the quartiles of all. */
+#include "report/diff/pace.h"
+
+#include "report/base/array.h"
+
+#include <math.h>
+
+/* Three runs a side, to fit a line through. */
+#define LEAST_FREEDOM 4
+#define LEAST_WITNESSES 3
+
+/* A difference between the sides of more standard errors than this is not the machine's. */
+#define BELIEVABLE 4
+
+/* Runs that agree more closely than this show no pace. */
+#define LEAST_SQUARES 1e-9
+
+struct vote {
+    double change, weight;
+};
+
+static bool is_witness(const struct series *self)
+{
+    return series_freedom(self) >= LEAST_FREEDOM && is_well_sampled(self);
+}
+
+/* The root keeps one large function from outvoting all the others. */
+static double weight_of(const struct series *self)
+{
+    return sqrt(series_middle(self));
+}
+
+void witnesses_add(struct witnesses *witnesses, const struct series *self)
+{
+    if (is_witness(self))
+        *ARRAY_PUSH(witnesses->selves, witnesses->count, witnesses->capacity) = *self;
+}
+
+static int compare_votes(const void *left, const void *right)
+{
+    return COMPARE(((const struct vote *)left)->change, ((const struct vote *)right)->change);
+}
+
+static void find_quartiles(struct witnesses *witnesses)
+{
+    struct vote *votes = XNEWVEC(struct vote, witnesses->count);
+    double below = 0;
+
+    for (size_t i = 0; i < witnesses->count; i++) {
+        const struct series *self = &witnesses->selves[i];
+
+        votes[i] = (struct vote){series_variation(self, true).between, weight_of(self)};
+        witnesses->weight += votes[i].weight;
+    }
+    qsort(votes, witnesses->count, sizeof *votes, compare_votes);
+    for (size_t i = 0; i < witnesses->count; below += votes[i++].weight) {
+        if (below < witnesses->weight / 4)
+            witnesses->least = votes[i].change;
+        if (below < 3 * witnesses->weight / 4)
+            witnesses->most = votes[i].change;
+    }
+    free(votes);
+}
+
+static void add_say(struct variation *sum, const struct witnesses *witnesses,
+                    const struct series *self, double weight)
+{
+    struct variation say = series_variation(self, true);
+
+    for (size_t i = 0; i < ARRAY_SIZE(say.within); i++)
+        sum->within[i] += weight * say.within[i];
+    sum->between += weight * fmin(fmax(say.between, witnesses->least), witnesses->most);
+}
+
+void witnesses_finish(struct witnesses *witnesses)
+{
+    find_quartiles(witnesses);
+    for (const struct series *self = witnesses->selves; self < witnesses->selves + witnesses->count;
+         self++) {
+        add_say(&witnesses->sum, witnesses, self, weight_of(self) / witnesses->weight);
+        witnesses->reach = BELIEVABLE * sqrt(series_dilution(self) / (double)series_freedom(self));
+    }
+    free(witnesses->selves);
+    witnesses->selves = NULL;
+}
+
+bool find_pace(const struct witnesses *witnesses, const struct series *own, struct variation *pace)
+{
+    if (witnesses->count < LEAST_WITNESSES)
+        return false;
+    *pace = witnesses->sum;
+    if (own && is_witness(own))
+        add_say(pace, witnesses, own, -weight_of(own) / witnesses->weight);
+
+    double squares = covariation(pace, pace), most = witnesses->reach * sqrt(squares);
+    pace->between = fmin(fmax(pace->between, -most), most);
+    return squares > LEAST_SQUARES;
+}

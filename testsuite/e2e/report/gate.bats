@@ -1,0 +1,192 @@
+# gprofx diff as a gate: several runs, totals, new functions, calls, and the manual's recipe.
+
+load ../../lib/common
+load ../../lib/views
+
+# add_run FOLDER: the next run of a side, from a script of stacks and arcs.
+add_run() {
+    mkdir -p "$1"
+    runs=$((${runs:-1} + 1))
+    one_thread "$1/$runs" < <(echo "fact run $runs" && cat)
+}
+
+# add_runs FOLDER SCRIPT PACE...: a run for each pace, a percentage by which it scales the stacks.
+add_runs() {
+    local pace
+    for pace in "${@:3}"; do
+        add_run "$1" < <(awk -v pace="$pace" '$1 == "stack" { $2 = int($2 * pace / 100) } 1' <<<"$2")
+    done
+}
+
+# five_stages HITS: a script in which the first has that many samples, and the others 2000 each.
+five_stages() {
+    printf 'stack %d main %s\n' "$1" first 2000 b 2000 c 2000 d 2000 e
+}
+
+changes() {
+    gprofx diff --format=json "$@" >report.json || (($? == 2))
+}
+
+@test "runs are averaged, however many each side has, in a folder or merged into one file" {
+    add_runs old $'stack 1000 main work\narc 7 main work' 99 101
+    add_runs new $'stack 1000 main work\narc 7 main work' {88..112}
+    gprofx --format=profile --output=merged new
+    for side in new merged; do
+        run -0 gprofx diff --fail-above=0 --fail-on-calls=0 old $side
+        contains "$output" "Figures are means over runs: 2 old and 25 new."
+        changes old $side
+        holds '.old_runs == 2 and .new_runs == 25 and .run.new_seconds == 10'
+        holds 'fn("work") | .old_seconds == 10 and .new_seconds == 10 and .new_calls == 7'
+    done
+}
+
+@test "a run's processes are added up, and so are ranks whose IDs differ" {
+    mkdir new
+    for id in 2 3 4 5; do
+        printf 'process %d\nfact run %d\nfact started %d\nthread main\nstack 100 main work\n' \
+            $((id % 2)) $id $id | scripted new/$id
+    done
+    printf 'process -1\nthread main\nstack 100 main work\n%.0s' 1 2 | scripted pair
+    run -0 gprofx diff pair new
+    [[ $output != *"different jobs"* ]]
+    changes pair new
+    holds '.old_runs == 1 and .new_runs == 2 and .run.old_seconds == 2 and .run.new_seconds == 2'
+}
+
+@test "the spread of the runs sets the margin, and the headline has a verdict" {
+    add_runs steady 'stack 10000 main work' 99 100 101 100 100
+    add_runs restless 'stack 10000 main work' 70 100 130 85 115
+    add_runs slower 'stack 12000 main work' 99 100 101 100 100
+    run -2 gprofx diff --fail-above=10 steady slower
+    contains "$output" "+20.000 s (+20.0%). Verdict: slower"
+    run -0 gprofx diff --fail-above=10 restless slower
+    contains "$output" "+20.000 s (+20.0%). Verdict: noise"
+    changes slower steady
+    holds '.run.verdict == "faster"'
+}
+
+@test "a machine that moves all functions together neither hides a slowdown nor makes one" {
+    add_runs old "$(five_stages 2000)" 70 100 130 85 115
+    add_runs busier "$(five_stages 2000)" 90 120 150 105 135
+    add_runs planted "$(five_stages 2400)" 70 100 120 85 105
+    run -0 gprofx diff --fail-above=10 old busier
+    contains "$output" "the machine was slower for the new side"
+    contains "$output" "functions, each within its margin)"
+    changes --fail-above=10 old planted
+    holds '.run.noise and [.functions[] | select(.regressed).name] == ["first"]'
+    holds 'fn("first") | .new_seconds / (.old_seconds + .drift_seconds) | near(1.2; 0.01)'
+}
+
+@test "a total that grows fails, though no self time does" {
+    printf 'stack %d main %s\n' 9000 'load copy' 300 'request copy' | one_thread old
+    printf 'stack %d main %s\n' 9000 'load copy' 900 'request copy' | one_thread new
+    run -2 squeezed gprofx diff --fail-above=50 old new
+    contains "$output" "Regression above 50%: request with its callees, from 3.000 s to 9.000 s."
+    contains "$output" "+6.000 +200.0% slower 3.000 9.000"
+    changes --fail-above=50 old new
+    holds '[.functions[] | select(.regressed or .total_regressed).name] == ["request"]'
+}
+
+@test "a new function counts, unless it is old code renamed or split off" {
+    printf 'stack %d main %s\n' 9000 load 1000 parse | one_thread old
+    printf 'stack %d main %s\n' 9000 load 1000 parse 500 validate | one_thread added
+    printf 'stack %d main %s\n' 9000 load 1000 decode | one_thread renamed
+    printf 'stack %d main %s\n' 8000 load 1000 parse 1000 'load part' | one_thread split
+    run -2 gprofx diff --fail-above=50 old added
+    contains "$output" "Regression above 50%: validate, from 0.000 s to 5.000 s."
+    run -0 gprofx diff --fail-above=5 old renamed
+    run -0 gprofx diff --fail-above=5 old split
+}
+
+@test "any measure is compared" {
+    add_runs old $'fact elapsed 40000\nstack 900 main work\nmeasure kernel\nstack 900 main write\nmeasure lock\nstack 900 main take' 99 100 101
+    add_runs new $'fact elapsed 40000\nstack 900 main work\nmeasure kernel\nstack 900 main write\nmeasure lock\nstack 1800 main take' 99 100 101
+    for measure in cpu kernel; do
+        run -0 gprofx diff --measure=$measure --fail-above=10 old new
+    done
+    for measure in wait elapsed; do
+        run -2 gprofx diff --measure=$measure --fail-above=10 old new
+        contains "$output" "Regression above 10%: take, from 9.000 s to 18.000 s."
+    done
+}
+
+@test "--fail-on-calls is exact, and a new function is judged against all calls" {
+    printf 'arc %d main %s\n' 1000 parse 9000 load | one_thread old
+    printf 'arc %d main %s\n' 1100 parse 8000 load | one_thread more
+    printf 'arc %d main %s\n' 1000 decode 9000 load | one_thread renamed
+    printf 'arc %d main %s\n' 1000 parse 9000 load 500 validate | one_thread added
+    run -2 gprofx diff --fail-on-calls=9.99 old more
+    contains "$output" "Regression in calls above 9.99%: parse, from 1000 to 1100."
+    run -0 gprofx diff --fail-on-calls=10 old more
+    run -0 gprofx diff --fail-on-calls=0 old renamed
+    run -2 gprofx diff --fail-on-calls=4.9 old added
+    run -0 gprofx diff --fail-on-calls=5 old added
+    run -0 gprofx diff --fail-a=5 old more
+    run -1 gprofx diff --fail-on-calls=many old more
+    run -1 gprofx --fail-on-calls=5 old
+    contains "$output" "--fail-on-calls is an option of gprofx diff"
+}
+
+@test "calls that vary between runs fail only if every new run makes more" {
+    for calls in 100 130; do add_run old <<<"arc $calls main poll"; done
+    for calls in 125 160; do add_run mixed <<<"arc $calls main poll"; done
+    for calls in 131 160; do add_run more <<<"arc $calls main poll"; done
+    run -0 gprofx diff --fail-on-calls=5 old mixed
+    run -2 gprofx diff --fail-on-calls=5 old more
+    contains "$output" "poll, from 115 to 145.50."
+}
+
+@test "--focus narrows the calls that are judged, wherever samples fell" {
+    arcs() {
+        printf 'arc %s\n' '1 main request' '1 main load' '5 request parse' "$1 parse token" "$2 load token"
+    }
+    { arcs 100 100 && echo 'stack 1 main request parse token'; } | one_thread old
+    arcs 100 900 | one_thread outside
+    arcs 200 100 | one_thread inside
+    run -0 gprofx diff --fail-on-calls=0 --focus=request old outside
+    run -2 gprofx diff --fail-on-calls=0 --focus=load old outside
+    run -2 gprofx diff --fail-on-calls=0 --focus=request old inside
+    contains "$output" "within the focus: token, from 100 to 200."
+    run -0 gprofx diff --fail-on-calls=0 --focus=request --hide=token old inside
+}
+
+@test "a limit that cannot be applied is an error, and suspect times leave calls to be judged" {
+    add_runs old $'stack 500 main work\nstack 500 main rest\narc 10 main work' 100
+    add_runs old $'fact elapsed 9000\nfact doubtful 4000\nstack 500 main work\nstack 500 main rest\narc 10 main work' 100
+    printf 'stack 2000 main work\nstack 501 main rest\narc 20 main work\n' | one_thread new
+    run -1 gprofx diff --fail-above=10 old new
+    contains "$output" "--fail-above cannot judge these times"
+    [[ $output != *noise* && $(grep ' rest$' <<<"$output") == *unsure* ]]
+    run -2 gprofx diff --fail-above=10 --fail-on-calls=10 old new
+    run -0 gprofx diff --fail-on-calls=100 old new
+    echo 'stack 500 main work' | one_thread uncounted
+    run -1 gprofx diff --fail-on-calls=10 new uncounted
+    contains "$output" "uncounted: --fail-on-calls has nothing to judge"
+}
+
+# build_side FOLDER CALLS: a program that calls `step` that often.
+build_side() {
+    mkdir -p "$1"
+    gcc -pg -x c -o "$1/app" - <<<"void step(void) {} int main(void) { for (int i = 0; i < $2; i++) step(); }"
+}
+
+@test "the manual's recipe for CI passes an equal build, and fails one that makes more calls" {
+    # shellcheck disable=SC2016 # the backquotes are Markdown's
+    sed -n '/^## A recipe for CI/,/^```$/p' "$ROOT/doc/comparing.md" | sed '1,/^```sh/d; $d' >recipe.sh
+    build_side base 1000
+    build_side change 1000
+    PATH=$BUILD/bin:$PATH run -0 sh -e recipe.sh
+    contains "$output" "Figures are means over runs: 5 old and 5 new."
+    build_side change 1100
+    PATH=$BUILD/bin:$PATH run -2 sh -e recipe.sh
+    contains "$output" "step, from 1000 to 1100."
+}
+
+@test "runs of different commands are parts of one job, and are added up" {
+    build_side . 1000
+    gprofx record -o suite -- ./app one
+    gprofx record -o suite -- ./app two
+    changes suite suite 2>warnings
+    contains "$(<warnings)" "suite: its 2 runs are added up, not averaged"
+    holds '.old_runs == 1 and fn("step").old_calls == 2000'
+}
