@@ -143,7 +143,7 @@ static struct change read_row(const struct grid *grid, size_t row, const size_t 
 /* Returns the sampled time. */
 static struct series compare_wholes(struct changes *changes, const struct grid *grid)
 {
-    const struct model_options *options = &grid->readings[0].model->options;
+    const struct model_options *options = &changes->sides[OLD].models[0]->options;
     struct series sampled = {0}, cpu = {0}, overhead = {0};
 
     changes->measured = true;
@@ -183,9 +183,9 @@ static struct yardstick make_yardstick(const struct grid *grid, const struct ser
 }
 
 /* How long a program waits says nothing of the machine's speed. */
-static struct witnesses call_witnesses(const struct grid *grid)
+static struct witnesses call_witnesses(const struct grid *grid, const struct measure *measure)
 {
-    bool waits = grid->readings[0].model->options.measure->kinds & measures[MEASURE_WAIT].kinds;
+    bool waits = measure->kinds & measures[MEASURE_WAIT].kinds;
     struct witnesses witnesses = {0};
 
     for (size_t row = 0; !waits && row < grid->row_count; row++) {
@@ -216,7 +216,8 @@ static void compare_functions(struct changes *changes, const struct grid *grid,
 {
     struct yardstick of_self = make_yardstick(grid, whole, false);
     struct yardstick of_total = make_yardstick(grid, whole, true);
-    struct witnesses witnesses = call_witnesses(grid);
+    struct witnesses witnesses =
+        call_witnesses(grid, changes->sides[OLD].models[0]->options.measure);
     struct variation pace;
 
     changes->drift = find_pace(&witnesses, NULL, &pace) ? exp(pace.between) : 1;
