@@ -56,11 +56,11 @@ memory until it is written. Its address range is ignored.
 
 # RETURN VALUE
 
-Those that return int give 0, or one of these, or the error of a failed write.
-None changes _errno_.
+The functions that return int give 0 on success. Otherwise they return one of
+these error numbers, or that of a failed write. None changes _errno_.
 
 *EINVAL*
-	An empty path or name, a size of 0, or neither _name_ nor _bins_.
+	The path or name is empty, the size is 0, or both _name_ and _bins_ are NULL.
 
 *EEXIST*
 	The segment overlaps another.
@@ -79,11 +79,11 @@ None changes _errno_.
 
 # ENVIRONMENT
 
-A bad value gets one line on standard error, and the default. A set-user-ID
-program ignores them all.
+A bad value is reported in one line on standard error, and the default is used.
+A set-user-ID program ignores all of these variables.
 
 *GMONX_OUT*
-	The profile's name, in which *%p* is the pid, *%e* the program, *%h* the
+	This names the profile. In it, *%p* is the pid, *%e* the program, *%h* the
 	host, *%r* the MPI rank (0 outside a job) and *%%* a percent sign. Missing
 	folders are created.
 
@@ -91,10 +91,10 @@ program ignores them all.
 	As in glibc, the profile is named _prefix_._pid_. *GMONX_OUT* overrides it.
 
 *GMONX_HZ*
-	Samples for each CPU second, from 1 to 10000. The default is about 250, or
-	one at every kernel tick where *perf_event_open*(2) is refused. The sampler
-	lowers a rate that would take more than a tenth of a thread, and the report
-	states the rate obtained.
+	This sets the samples for each CPU second, from 1 to 10000. The default is
+	about 250, or one at every kernel tick where *perf_event_open*(2) is refused.
+	The sampler lowers a rate that would take more than a tenth of a thread, and
+	the report states the rate obtained.
 
 *GMONX_STACKS*
 	0 records samples without their stacks.
@@ -118,12 +118,12 @@ program ignores them all.
 	its own code.
 
 *GMONX_SIGNAL*
-	The sampling signal, by number or name: URG, WINCH, PROF, VTALRM, ALRM,
-	USR1, USR2, PWR, IO, STKFLT, RTMIN+n or RTMAX-n. By default the runtime
+	This chooses the sampling signal, by number or name: URG, WINCH, PROF, VTALRM,
+	ALRM, USR1, USR2, PWR, IO, STKFLT, RTMIN+n or RTMAX-n. By default the runtime
 	begins with URG, and moves to another if the program uses that.
 
 *GMONX_RUN*
-	A hexadecimal number that marks processes as parts of one run.
+	This hexadecimal number marks processes as parts of one run.
 	*gprofx record* sets it.
 
 # EXAMPLE

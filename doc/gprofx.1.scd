@@ -24,11 +24,10 @@ the _executable_ may be left out; for gprof's, it defaults to _a.out_.
 @_file_ stands for the words in that text file.
 
 *gprofx record* runs _command_ under libgmonx and keeps a profile of each of its
-processes in _folder_. With *--waits* it also records where threads wait,
-and with *--library-calls* it counts the calls from each image into others.
-*gprofx diff* shows what changed between two profiles or
-folders. Give a program of either name as _./record_ or _./diff_.
+processes. *gprofx diff* shows what changed between two profiles or folders. If
+your program is called record or diff, write _./record_ or _./diff_.
 
+An _image_ is an executable, a library or a plugin.
 A _spec_ is _function_, _file.c_, _file.c_:_function_ or _file.c_:_line_, with or
 without @_image_, or @_image_ alone. A _function_ is its name in the source, with or
 without its scopes, and \* stands for any text. An optional _spec_ must be attached to its
@@ -39,32 +38,33 @@ option. Options that take one may be repeated.
 If none is chosen, the flat profile and the call graph are printed.
 
 *-p*, *--flat-profile*[=_spec_]
-	The flat profile, of _spec_ only.
+	Print the flat profile, or only the rows of _spec_.
 
 *-P*, *--no-flat-profile*[=_spec_]
-	No flat profile, or one without _spec_.
+	Leave out the flat profile, or print it without _spec_.
 
 *-q*, *--graph*[=_spec_]
-	The call graph, of _spec_ and its callees only. _from_/_to_ keeps only those
-	arcs. *-B* is a bare *-q*.
+	Print the call graph, or only _spec_ and its callees. _from_/_to_ keeps only
+	those arcs. *-B* is a bare *-q*.
 
 *-Q*, *--no-graph*[=_spec_]
-	No call graph, or one without _spec_.
+	Leave out the call graph, or print it without _spec_.
 
 *-A*, *--annotated-source*[=_spec_]; *-J*, *--no-annotated-source*[=_spec_]
-	Source files with call counts, of or without _spec_. Needs *-g*.
+	Print source files with call counts, for or without _spec_. This needs *-g*.
 
 *-C*, *--exec-counts*[=_spec_]; *-Z*, *--no-exec-counts*[=_spec_]
-	A list of call counts by file, line and mangled name, of or without _spec_.
+	List call counts by file, line and mangled name, for or without _spec_.
 
 *-r*, *--function-ordering*
-	An order in which to link the functions.
+	Suggest an order in which to link the functions.
 
 *-R*, *--file-ordering*=_map_
-	An order in which to link the object files. _map_ is the output of *nm -o*.
+	Suggest an order in which to link the object files. _map_ is the output of *nm
+	-o*.
 
 *-i*, *--file-info*
-	The number of records in each profile.
+	Print the number of records in each profile.
 
 *-s*, *--sum*
 	Merge the profiles into _./gmon.sum_.
@@ -72,7 +72,7 @@ If none is chosen, the flat profile and the call graph are printed.
 # ANALYSIS
 
 *-l*, *--line*
-	A row for each source line. Totals are then estimated.
+	Print a row for each source line. Totals are then estimated.
 
 *-z*, *--display-unused-functions*
 	Also list functions without calls or time.
@@ -94,7 +94,8 @@ If none is chosen, the flat profile and the call graph are printed.
 	caller.
 
 *-f* _spec_, *-e* _spec_
-	As *-q* and *-Q*, without choosing a report. *-F* adds *-n*, and *-E* adds *-N*.
+	These act as *-q* and *-Q*, but do not choose a report. *-F* adds *-n*, and
+	*-E* adds *-N*.
 
 # LAYOUT
 
@@ -102,10 +103,10 @@ If none is chosen, the flat profile and the call graph are printed.
 	Leave out the explanations.
 
 *-T*, *--traditional*
-	BSD's layout, with mangled names.
+	Use BSD's layout, with mangled names.
 
 *-w*, *--width*=_n_
-	The width of the index; 80 by default.
+	Set the width of the index, which is 80 by default.
 
 *-L*, *--print-path*
 	Name source files by their full paths.
@@ -123,7 +124,7 @@ If none is chosen, the flat profile and the call graph are printed.
 # ANNOTATED SOURCE
 
 *-I*, *--directory-path*=_dirs_
-	Folders in which to look for sources, separated by colons. *GPROF_PATH* in the
+	Look for sources in these folders, separated by colons. *GPROF_PATH* in the
 	environment adds more.
 
 *-x*, *--all-lines*
@@ -141,16 +142,18 @@ If none is chosen, the flat profile and the call graph are printed.
 # FORMATS AND VIEWS
 
 *--format*=_name_
-	text, json, html, folded, callgrind, pprof or dot; profile, for a merged
-	profile that carries its own names; or gmon, for a file that gprof reads.
+	Write text, json, html, folded, callgrind, pprof, dot, profile or gmon.
+	profile is a merged profile that carries its own names, and gmon is a file
+	that gprof reads.
 
 *--view*=_name_
-	In place of gprof's reports: tree, callers, image, thread, process, rank, mpi, line,
-	source or timeline. With *--format*=json, its tables are written as JSON.
+	Print a view in place of gprof's reports: tree, callers, image, thread,
+	process, rank, mpi, line, source or timeline. With *--format*=json, its tables
+	are written as JSON.
 
 *--frames*=inlined|real
-	Whether inlined functions are frames. They are by default in the views, pprof
-	and the page.
+	Choose whether inlined functions are frames. They are by default in the views,
+	pprof and the page.
 
 *--omit-source*
 	Keep source text out of the page, which otherwise carries that of the
@@ -160,7 +163,7 @@ If none is chosen, the flat profile and the call graph are printed.
 	Write here. The file is replaced only once all of it is written.
 
 *--image*=_name_
-	The image that *--format*=gmon writes; the executable by default.
+	Choose the image that *--format*=gmon writes. The default is the executable.
 
 *--compat*
 	Print what GNU gprof prints, faults included. Running under the name *gprof*
@@ -179,28 +182,41 @@ If none is chosen, the flat profile and the call graph are printed.
 These apply to every report, view and export, to the page and to *diff*.
 
 *--measure*=_name_
-	What the times are: cpu (the default), kernel, wait or elapsed.
+	Choose which time is shown: cpu (the default), kernel, wait or elapsed.
 
 *--focus*=_spec_, *--hide*=_spec_
 	Keep only the stacks that pass through _spec_, or give its time to its callers.
 
 *--thread*=_name_|_tid_, *--pid*=_n_, *--rank*=_n_
-	Only these threads or processes. Each may be repeated.
+	Keep only these threads or processes. Each may be repeated.
 
 *--from*=_seconds_, *--to*=_seconds_
-	Only this part of the run, counted from its start.
+	Keep only this part of the run, counted from its start.
 
 *--base*=_profile_
-	Take off the times and calls of an earlier profile of the same processes.
+	Subtract the times and calls of an earlier profile of the same processes.
 
 *--idle*
 	Keep the time in which pools of threads waited for work. The measures wait and
 	elapsed otherwise set it aside, with a note.
 
+# RECORDING
+
+These options follow *gprofx record*.
+
+*-o*, *--output*=_folder_
+	Keep the profiles here. The default is a new folder, _gprofx.N_.
+
+*--waits*
+	Also record where threads wait.
+
+*--library-calls*
+	Also count the calls from each image into others.
+
 # INPUT
 
 *-O*, *--file-format*=_name_
-	The format of gprof's files: auto, magic, bsd or 4.4bsd.
+	Set the format of gprof's files: auto, magic, bsd or 4.4bsd.
 
 *-S*, *--external-symbol-table*=_file_
 	Take the executable's symbols from this output of *nm*.
@@ -210,12 +226,12 @@ These apply to every report, view and export, to the page and to *diff*.
 	another machine.
 
 *--search-path*=_dirs_
-	More folders in which to look for images and debug files, separated by colons.
+	Also look for images and debug files in these folders, separated by colons.
 
 # OTHER OPTIONS
 
 *-d*, *--debug*[=_n_]
-	Accepted and ignored.
+	This option is accepted and ignored.
 
 *-h*, *--help*; *-v*, *--version*
 	Print a summary of the options, or the version.
@@ -223,18 +239,19 @@ These apply to every report, view and export, to the page and to *diff*.
 # ENVIRONMENT
 
 *DEBUGINFOD_URLS*
-	Servers to ask for the images and debug files that are not found here. Without
-	it nothing is fetched, and *gprofx record* never fetches.
+	These servers are asked for the images and debug files that are not found
+	here. Without it nothing is fetched, and *gprofx record* never fetches.
 
 # FILES
 
 _/tmp/perf-PID.map_
-	Names for the code that a JIT compiler made in that process.
+	This file names the code that a JIT compiler made in that process.
 
 # EXIT STATUS
 
-0 on success, also with warnings or when a pipe's reader has left; 1 on an
-error; 2 for a regression past *--fail-above* or *--fail-on-calls*.
+The status is 0 on success, even with warnings or when a pipe's reader has left.
+It is 1 on an error, and 2 for a regression past *--fail-above* or
+*--fail-on-calls*.
 A limit that *diff* cannot apply is an error. *gprofx record* ends as its command
 did.
 

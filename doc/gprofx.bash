@@ -9,6 +9,11 @@ _gprofx_choices() {
         listing { gsub(/,/, " "); print }'
 }
 
+# _gprofx_options COMMAND...: the long options that its help lists.
+_gprofx_options() {
+    "$@" --help | sed -nE 's/^  (-.,|   ) (--[a-z-]+=?).*/\2/p'
+}
+
 _gprofx() {
     local program=${COMP_WORDS[0]} word=${COMP_WORDS[COMP_CWORD]} choices=
     local option=${COMP_WORDS[COMP_CWORD - 1]}
@@ -21,13 +26,17 @@ _gprofx() {
     fi
 
     if [[ ${COMP_WORDS[1]} == record && $COMP_CWORD -gt 1 ]]; then
-        [[ $option == -- ]] && choices=$(compgen -c -- "$word")
+        if [[ $option == -- ]]; then
+            choices=$(compgen -c -- "$word")
+        elif [[ $word == -* && " ${COMP_WORDS[*]:0:COMP_CWORD} " != *' -- '* ]]; then
+            choices=$(_gprofx_options "$program" record)
+        fi
     elif [[ $option == --format || $option == --view || $option == --file-format || $option == --measure ]]; then
         choices=$(_gprofx_choices "$program" "$option")
     elif [[ $option == --frames ]]; then
         choices='inlined real'
     elif [[ $word == -* ]]; then
-        choices=$("$program" --help | sed -nE 's/^  (-.,|   ) (--[a-z-]+=?).*/\2/p')
+        choices=$(_gprofx_options "$program")
     elif [[ $COMP_CWORD == 1 && -n $word ]] && ! compgen -f -- "$word" >/dev/null; then
         choices='record diff'
     fi
