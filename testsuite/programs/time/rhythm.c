@@ -128,6 +128,19 @@ SCENARIO(unseen_then_steady)
 static int pipes[2][2];
 static long exchanges;
 
+static int looks_without_events;
+
+static UNCOUNTED void look_for_events(void)
+{
+    char line[256];
+    int events = 0;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    while (fgets(line, sizeof line, maps))
+        events += strstr(line, "[perf_event]") != NULL;
+    fclose(maps);
+    looks_without_events += !events;
+}
+
 static COUNTED void *answer(void *side)
 {
     char byte = 0;
@@ -135,24 +148,23 @@ static COUNTED void *answer(void *side)
         CHECK(side || write(pipes[1][1], &byte, 1) == 1);
         CHECK(read(pipes[!!side][0], &byte, 1) == 1);
         CHECK(!side || write(pipes[0][1], &byte, 1) == 1);
+        if (!side && repeated % 1000 == 999)
+            look_for_events();
     }
     return NULL;
 }
 
-/* EXCHANGES: two threads that only wake each other. Prints how many perf events it has afterwards. */
+/* EXCHANGES: two threads that only wake each other. Prints how many thousands of exchanges ended
+ * with no perf event in the process. */
 SCENARIO(ping_pong)
 {
-    char line[256];
-    int events = 0;
     exchanges = atol(arguments[0]);
     share_one_core();
     CHECK(pipe(pipes[0]) == 0 && pipe(pipes[1]) == 0);
     pthread_t partner = start_thread(answer, pipes);
     answer(NULL);
     join_thread(partner);
-    for (FILE *maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof line, maps);)
-        events += strstr(line, "[perf_event]") != NULL;
-    printf("%d\n", events);
+    printf("%d\n", looks_without_events);
 }
 
 static COUNTED void descend(long depth, long rounds)
