@@ -105,7 +105,9 @@ noted() {
 
 @test "threads that only wake each other give up the perf clock, unless a rate asks for it" {
     needs_perf_events
-    runs "$RHYTHM" ping_pong 40000
+    # Beside other work on their core, ticks would miss them, and they would rightly keep it.
+    chrt --fifo 1 true || skip "needs the privilege to have a core to itself"
+    runs chrt --fifo 1 "$RHYTHM" ping_pong 40000
     (($(<stdout) >= 10))
     report gmon.out
     noted "switched or started too often"
