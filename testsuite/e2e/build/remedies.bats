@@ -326,6 +326,9 @@ ranks() {
     uncounted inlined
     gprofx --view=line gmon.out |
         grep "shapes.c:$(grep -n 'the hot line' "$SOURCES/shapes.c" | cut -d : -f 1)"
+    contains "$(gprofx --view=tree gmon.out)" "inlined [inlined]"
+    report --frames=inlined gmon.out
+    holds 'fn("inlined") | .kind == "inlined" and .self_seconds > 0'
     program app "$SOURCES/shapes.c" -fno-inline
     profile ./app
     calls inlined 5000000
@@ -425,7 +428,7 @@ overhead_is() {
     holds "([fns(\"<profiling overhead>\").self_seconds] | add // 0) / .sampled_seconds $1"
 }
 
-@test "<profiling overhead> leads the profile" {
+@test "The summary's overhead is large" {
     program app "$SOURCES/shapes.c"
     profile ./app tiny
     overhead_is '> 0.25'
