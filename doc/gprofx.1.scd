@@ -60,8 +60,8 @@ If none is chosen, the flat profile and the call graph are printed.
 	Suggest an order in which to link the functions.
 
 *-R*, *--file-ordering*=_map_
-	Suggest an order in which to link the object files. _map_ is the output of *nm
-	-o*.
+	Suggest an order in which to link the object files. _map_ is the output of
+	*nm -o*.
 
 *-i*, *--file-info*
 	Print the number of records in each profile.
