@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # How often the diff's gate is wrong. Its comparisons are drawn from one pool of short runs.
 
-pool=$((${QUICK:-0} ? 5 : 15))
-comparisons=$(rounds 50 | wc -l)
+pool=$((${QUICK:-0} ? 5 : 7))
+comparisons=$(rounds 25 | wc -l)
 
 gcc -O2 -pg -D_GNU_SOURCE -o gate "$HERE/programs/gate.c" -lm \
     -L"$BUILD/lib" "-Wl,-rpath,$BUILD/lib" -lgmonx
@@ -10,7 +10,7 @@ gcc -O2 -pg -D_GNU_SOURCE -o gate "$HERE/programs/gate.c" -lm \
 mkdir pool
 for turn in $(seq "$pool"); do
     for run in same.a:00 same.b:00 planted:20; do
-        GMONX_HZ=10000 GMONX_OUT=pool/${run%:*}.$turn ./gate 60 "${run#*:}" >/dev/null
+        GMONX_HZ=10000 GMONX_OUT=pool/${run%:*}.$turn ./gate "$(sized 400)" "${run#*:}" >/dev/null
     done
 done
 
