@@ -10,7 +10,7 @@ gprofx - report the calls and CPU time of a program built with -pg
 
 *gprofx record* [*-o* _folder_] [*--waits*] [*--library-calls*] *--* _command_...
 
-*gprofx diff* [*--fail-above*=_percent_] [*--fail-on-calls*=_percent_] [*--format*=text|json] _old_ _new_
+*gprofx diff* [*--fail-above*=_percent_] [*--fail-on-calls*=_percent_] [*--format*=text|json|html] _old_ _new_
 
 # DESCRIPTION
 

@@ -3,6 +3,7 @@
 #include "report/cli/commands.h"
 #include "report/diff/changes.h"
 #include "report/diff/repeats.h"
+#include "report/html/html.h"
 
 #include <sys/param.h>
 
@@ -20,8 +21,8 @@ static bool check_options(struct options *options, struct diagnostics *diagnosti
 
     if (options->operand_count != 2)
         return fail(diagnostics, "diff takes two profiles or folders: gprofx diff OLD NEW");
-    if (strcmp(format, "text") != 0 && strcmp(format, "json") != 0)
-        return fail(diagnostics, "diff writes text or json, not '%s'", format);
+    if (strcmp(format, "text") != 0 && strcmp(format, "json") != 0 && strcmp(format, "html") != 0)
+        return fail(diagnostics, "diff writes text, json or html, not '%s'", format);
     if (options->view || options->image || options->compat ||
         options->listing.reports_on & REPORT_SUM)
         return fail(diagnostics, "diff takes no --view, --image, --compat or -s");
@@ -121,6 +122,10 @@ static bool check_specs(const struct runs sides[SIDES], struct diagnostics *diag
 static bool write_changes(FILE *out, const struct changes *changes, const struct options *options,
                           struct diagnostics *diagnostics)
 {
+    if (strcmp(options->format, "html") == 0) {
+        html_write_diff(out, changes, options->operands, diagnostics);
+        return true;
+    }
     if (strcmp(options->format, "text") == 0) {
         changes_print_text(out, changes);
         return true;

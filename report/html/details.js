@@ -8,7 +8,9 @@ const ARCS_AT_A_TIME = 50;
 /** @type {(state: State, arc: Arc, callee: Fn, actions: Actions) => HTMLElement} */
 function arcRow(state, { other, calls, costs, untimed }, callee, actions) {
   const name = element("td", "name", element("button", "", ...functionName(state, other)));
-  const count = calls.length > 1 && calls.some(Boolean) ? formatCallsChange(calls[1] - calls[0]) : formatCount(calls[0] || null);
+  const count = calls.length > 1 && calls.some(Boolean)
+    ? formatCallsChange(calls[1] - calls[0])
+    : formatCount(calls[0] || null);
   const time = costs.length > 1
     ? changeCell(costs[0], costs[1], pathMargin(state, callee, costs))
     : shareCell(state, costs[0]);

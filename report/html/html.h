@@ -2,6 +2,7 @@
 #ifndef REPORT_HTML_HTML_H
 #define REPORT_HTML_HTML_H
 
+#include "report/diff/changes.h"
 #include "report/model/model.h"
 #include "report/profile/selection.h"
 
@@ -11,5 +12,9 @@
  */
 bool html_write(FILE *out, const struct model *model, const struct selection *selection,
                 bool omit_source, struct diagnostics *diagnostics);
+
+/* `paths` are the two sides, as the user named them. */
+void html_write_diff(FILE *out, const struct changes *changes, char *const paths[SIDES],
+                     const struct diagnostics *diagnostics);
 
 #endif

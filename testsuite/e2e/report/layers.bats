@@ -12,7 +12,8 @@ report/load report/code
 report/model report/save
 report/json report/export report/record
 report/view
-report/diff report/html
+report/diff
+report/html
 report/cli
 compat/gprof
 compat/gprof/listing

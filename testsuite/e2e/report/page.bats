@@ -72,6 +72,22 @@ $(printf 'arc 1 main idle%d\n' {1..60})
 END
 }
 
+# side FOLDER HITS CALLS FUNCTION: two runs, in which `grown` has these figures on average.
+side() {
+    local run
+    mkdir "$1"
+    for run in -1 1; do
+        one_thread "$1/run$run" <<END
+fact run $((10 + run))
+stack 2000 main steady
+stack $(($2 + run)) main grown
+stack 400 main $4
+arc $3 main grown
+arc 3 main $4
+END
+    done
+}
+
 setup_file() {
     export PAGES=$BATS_FILE_TMPDIR
     cd "$PAGES" || return
@@ -98,6 +114,11 @@ int main(void) { for (int i = 0; i < 7; i++) getppid(); }'
     gprofx --format=html --output=classic.html classic/app classic/gmon.out
     gprofx --format=html --output=focused.html --focus=cheap --hide=solve known
     gprofx --format=html --output=sourceless.html --omit-source real
+    side old 1000 100 gone
+    side new 2000 150 added
+    gprofx diff --format=html --output=diff.html old new
+    gprofx --format=profile --output=named classic/app classic/gmon.out
+    gprofx diff --format=html --output=classic-diff.html named named
     GPROFX=$GPROFX node "$BATS_TEST_DIRNAME/page.js" chromium >played || true
 }
 
@@ -222,6 +243,11 @@ passed() {
 
 @test "a page of 50,000 functions holds only the rows in view" {
     passed large
+}
+
+@test "the page of a diff has both sides' means, and a flame graph coloured by change" {
+    passed diff classicDiff
+    run -2 gprofx diff --format=html --output=page.html --fail-above=10 "$PAGES/old" "$PAGES/new"
 }
 
 @test "all of it works in Firefox" {

@@ -6,7 +6,7 @@ const { deepStrictEqual } = require("assert");
 const { Chromium } = require("../../lib/chromium");
 const { Firefox } = require("../../lib/firefox");
 
-const scenarios = { ...require("./page/basics"), ...require("./page/faults"), ...require("./page/filters") };
+const scenarios = Object.assign({}, ...["basics", "faults", "filters", "diff"].map((set) => require(`./page/${set}`)));
 const [browser, ...named] = process.argv.slice(2);
 // Marionette cannot change the system's theme.
 const playable = Object.keys(scenarios).filter((name) => browser === "chromium" || name !== "theme");
