@@ -12,6 +12,7 @@
 enum writer {
     WRITER_OF_MODEL,
     WRITER_LISTING,
+    WRITER_JSON,
     WRITER_VIEW,
     WRITER_PAGE,
     WRITER_PROFILE,
@@ -23,13 +24,13 @@ struct format {
     bool (*write)(FILE *out, const struct model *model, struct diagnostics *diagnostics);
     struct needs needs;
     enum writer writer;
-    bool binary;
+    bool binary, json;
     const struct view *view;
 };
 
 static const struct format formats[] = {
     {"text", .writer = WRITER_LISTING},
-    {"json", .write = json_write},
+    {"json", .writer = WRITER_JSON, .json = true},
     {"html", .needs = {DETAIL_ALL, .inlined = true, .lines = true}, WRITER_PAGE},
     {"folded", .write = export_folded},
     {"callgrind", .write = export_callgrind, .needs = {.lines = true}},
@@ -66,10 +67,10 @@ static bool choose_format(const struct options *options, struct format *format,
         !options->listing.reports_off && (options->model.focus.count || options->model.hide.count))
         view = "tree";
     if (!view) {
-        format->needs.detail |= format->write == json_write ? json_detail(&options->model) : 0;
+        format->needs.detail |= format->json ? json_detail(&options->model) : 0;
         return true;
     }
-    if (format->writer != WRITER_LISTING && format->write != json_write)
+    if (format->writer != WRITER_LISTING && !format->json)
         return fail(diagnostics, "--view is text or JSON, and does not go with --format=%s",
                     format->name);
     format->writer = WRITER_VIEW;
@@ -129,9 +130,10 @@ static bool write_to(FILE *out, const struct format *format, const struct analys
     switch (format->writer) {
     case WRITER_LISTING:
         return gprof->write_listing(out, analysis->model, &options->listing, diagnostics);
+    case WRITER_JSON:
+        return json_write(out, analysis->model, gprof->graph_totals, diagnostics);
     case WRITER_VIEW:
-        return view_write(out, format->view, format->write == json_write, analysis->model,
-                          diagnostics);
+        return view_write(out, format->view, format->json, analysis->model, diagnostics);
     case WRITER_PAGE:
         return html_write(out, analysis->model, &options->selection, options->omit_source,
                           diagnostics);

@@ -13,6 +13,7 @@ struct writer {
     const struct model *model;
     uint32_t *ids; /* by function: its row, or NO_INDEX */
     struct cost *images, *processes, *threads;
+    double *function_totals, *arc_totals; /* the call graph's, or NULL if the same */
 };
 
 typedef void row_writer(struct writer *writer, struct json *json, uint32_t index);
@@ -86,6 +87,7 @@ static void write_function(struct writer *writer, struct json *json, uint32_t in
     const struct figures *figures = &model->functions[index];
     bool overhead = index == model->code->overhead;
     struct cost self = overhead ? kept_overhead(model) : figures->self;
+    double total = (overhead ? self : function_total(model, index)).seconds;
     uint32_t vertex = model->graph->vertices[index];
     char address[sizeof "0x" + 16];
 
@@ -93,7 +95,8 @@ static void write_function(struct writer *writer, struct json *json, uint32_t in
     json_count(json, "image", function->image);
     json_count_if(json, "calls", is_counted(figures), figures->calls + figures->recursive_calls);
     json_seconds(json, "self_seconds", self.seconds);
-    json_seconds(json, "total_seconds", (overhead ? self : function_total(model, index)).seconds);
+    json_seconds(json, "total_seconds",
+                 writer->function_totals && !overhead ? writer->function_totals[index] : total);
     json_count(json, "samples", self.hits);
     json_count_if(json, "cycle", vertex != index, vertex - model->graph->function_count + 1);
     json_text(json, "kind", kinds[function->kind]);
@@ -103,6 +106,8 @@ static void write_function(struct writer *writer, struct json *json, uint32_t in
     json_count_if(json, "recursive_calls", is_counted(figures), figures->recursive_calls);
     write_folded(json, model->code, index);
     json_flag(json, "calls_partial", function->partly_counted);
+    if (writer->function_totals)
+        json_seconds(json, "followed_seconds", total);
 }
 
 static void write_arc(struct writer *writer, struct json *json, uint32_t index)
@@ -112,7 +117,9 @@ static void write_arc(struct writer *writer, struct json *json, uint32_t index)
     json_count(json, "caller", writer->ids[arc->caller]);
     json_count(json, "callee", writer->ids[arc->callee]);
     json_count(json, "calls", arc->calls);
-    json_seconds(json, "seconds", arc_total(writer->model, index).seconds);
+    json_seconds(json, "seconds",
+                 writer->arc_totals ? writer->arc_totals[index]
+                                    : arc_total(writer->model, index).seconds);
 }
 
 const char *process_ending(const struct profile_process *process, const char **ended_by)
@@ -285,7 +292,8 @@ static void add_up_threads(struct writer *writer)
     free(groups.items);
 }
 
-bool json_write(FILE *out, const struct model *model, struct diagnostics *diagnostics)
+bool json_write(FILE *out, const struct model *model, graph_totaller *graph_totals,
+                struct diagnostics *diagnostics)
 {
     const struct profile *profile = model->profile;
     const struct code *code = model->code;
@@ -294,7 +302,9 @@ bool json_write(FILE *out, const struct model *model, struct diagnostics *diagno
                             XNEWVEC(uint32_t, code->function_count),
                             image_costs(model),
                             XCNEWVEC(struct cost, profile->process_count),
-                            XCNEWVEC(struct cost, profile->thread_count)};
+                            XCNEWVEC(struct cost, profile->thread_count),
+                            NULL,
+                            NULL};
     struct cost overhead = kept_overhead(model);
     size_t frames =
         model->measured ? model_stacks(model)->count + (overhead.seconds > 0 || overhead.hits) : 0;
@@ -305,6 +315,12 @@ bool json_write(FILE *out, const struct model *model, struct diagnostics *diagno
                             : NO_INDEX;
     if (model->keeps_overhead)
         cost_add(&writer.images[code->functions[code->overhead].image], overhead);
+    /* In version 1, an estimate takes a cycle as one function. */
+    if (!model->measured && model->graph->cycle_count) {
+        writer.function_totals = XNEWVEC(double, code->function_count);
+        writer.arc_totals = XNEWVEC(double, model->graph->arc_count);
+        graph_totals(model, writer.function_totals, writer.arc_totals);
+    }
     add_up_threads(&writer);
     json_begin_report(&writer.json, model);
     write_rows(&writer, "images", profile->image_count, NULL, write_image);
@@ -317,6 +333,8 @@ bool json_write(FILE *out, const struct model *model, struct diagnostics *diagno
     json_close(&writer.json, '}');
     model_warn(model, true, NULL, diagnostics);
     free(writer.ids);
+    free(writer.function_totals);
+    free(writer.arc_totals);
     free(writer.images);
     free(writer.processes);
     free(writer.threads);

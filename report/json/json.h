@@ -8,7 +8,11 @@
 /* What the profile must be loaded with, for a model with these options. */
 unsigned json_detail(const struct model_options *options);
 
-bool json_write(FILE *out, const struct model *model, struct diagnostics *diagnostics);
+/* Fills in the call graph's totals, in seconds, by function and by arc. */
+typedef void graph_totaller(const struct model *model, double *functions, double *arcs);
+
+bool json_write(FILE *out, const struct model *model, graph_totaller *graph_totals,
+                struct diagnostics *diagnostics);
 
 /* Opens the outermost object, with the fields that describe the whole. */
 void json_begin_report(struct json *json, const struct model *model);

@@ -155,7 +155,7 @@ static void write_all(FILE *out, const struct model *model, unsigned choices,
     listing_write(out, model, &listing, diagnostics);
     if (listing.by_line)
         return;
-    json_write(out, model, diagnostics);
+    json_write(out, model, listing_totals, diagnostics);
     html_write(out, model, &(struct selection){0}, false, diagnostics);
     export_folded(out, model, diagnostics);
     export_callgrind(out, model, diagnostics);

@@ -11,6 +11,7 @@ struct propagation {
     const struct graph *graph;
     double *fractions; /* by vertex: how much of its time lies under what the time filter wants */
     double *seconds;   /* by vertex, or NULL: see weigh_vertices */
+    bool by_calls;     /* `seconds` then serves only for what is never called */
 };
 
 /* Calls say nothing of the time that --focus and --hide leave on an arc, nor of inlined functions.
@@ -28,13 +29,30 @@ static double *weigh_vertices(const struct model *model)
     return seconds;
 }
 
+/* Whether calls still say where all time goes: nothing is in focus, and no caller is hidden. */
+static bool calls_are_whole(const struct model *model)
+{
+    const struct graph *graph = model->graph;
+    uint64_t missing = 0;
+
+    if (!model->narrowed)
+        return true;
+    for (size_t i = 0; i < graph->function_count; i++)
+        if (model->functions[i].shown)
+            missing += model->functions[i].calls + model->functions[i].recursive_calls;
+    for (size_t i = 0; i < graph->arc_count; i++)
+        missing -= graph->arcs[i].calls;
+    return !model->options.focus.count && !missing;
+}
+
 /* The part of the callee's vertex that belongs to the arc. */
 static inline double arc_ratio(const struct propagation *propagation, uint32_t index)
 {
     const struct arc *arc = &propagation->graph->arcs[index];
     uint32_t vertex = propagation->graph->vertices[arc->callee];
-    const double *seconds = propagation->seconds;
-    double all = seconds ? seconds[vertex] : (double)propagation->timing->calls[vertex];
+    uint64_t calls = propagation->timing->calls[vertex];
+    const double *seconds = propagation->by_calls && calls ? NULL : propagation->seconds;
+    double all = seconds ? seconds[vertex] : (double)calls;
 
     if (all == 0 || arc_is_recursive(propagation->graph, arc))
         return 0;
@@ -130,8 +148,12 @@ void timing_propagate(struct timing *timing, const struct model *model,
     const struct graph *graph = model->graph;
     double *fractions = XCNEWVEC(double, graph_vertex_count(graph));
     const struct propagation propagation = {
-        timing, model, graph, fractions,
-        model->narrowed || model->options.inlined ? weigh_vertices(model) : NULL};
+        timing,
+        model,
+        graph,
+        fractions,
+        model->narrowed || model->options.inlined ? weigh_vertices(model) : NULL,
+        calls_are_whole(model)};
 
     find_fractions(&propagation, filters.time);
     for (size_t i = graph->function_count; i-- > 0;) {

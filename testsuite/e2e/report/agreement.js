@@ -160,7 +160,7 @@ function readCallgrind(text) {
 }
 
 // For each output: its figures, which of them it has, and how finely it prints them.
-function readOutputs(options, hasStacks, withPprof) {
+function readOutputs(options, withPprof) {
   const output = (...words) => gprofx(...words, ...options, "late");
   const json = (...words) => JSON.parse(output("--format=json", ...words));
   const folded = matches(output("--format=folded"), /^(?:\[stack cut\];)?(.*) (\d+)$/gm);
@@ -174,13 +174,9 @@ function readOutputs(options, hasStacks, withPprof) {
     flat: [byName(flat.map((row) => row.reverse())), ["self"], 0.0051],
   };
 
-  // Without stacks, gprof's arithmetic treats cycles in its own way.
-  if (hasStacks) {
-    const entries = matches(output("-bq"), /^\[\d+\] +[\d.]+ +([\d.]+) +([\d.]+) .{15} ([^<].*) \[\d+\]$/gm);
+  const entries = matches(output("-bq"), /^\[\d+\] +[\d.]+ +([\d.]+) +([\d.]+) .{15} ([^<].*) \[\d+\]$/gm);
+  const graph = byName(entries.map(([self, below, name]) => [name, self, Number(self) + Number(below)]));
 
-    const rows = entries.map(([self, below, name]) => [name, self, Number(self) + Number(below)]);
-    outputs.graph = [byName(rows), both, 0.0101];
-  }
   if (withPprof) {
     output("--format=pprof", "--output=profile.pb.gz");
 
@@ -188,7 +184,7 @@ function readOutputs(options, hasStacks, withPprof) {
     const rows = matches(top, /^ *([\d.]+)(?:us)? +\S+% +\S+% +([\d.]+)(?:us)? +\S+% +([^[\s].*)$/gm);
     outputs.pprof = [byName(rows.map(([self, total, name]) => [name, self / 1e6, total / 1e6])), both, 1e-3];
   }
-  return { outputs, json, output };
+  return { outputs, graph, json, output };
 }
 
 function agree(what, actual, expected, tolerance) {
@@ -219,6 +215,11 @@ function checkViews({ json, output }, report, whole, byThread) {
   agree("dot", { whole: Number(/: ([\d.]+) s of /.exec(output("--format=dot"))[1]) }, { whole }, 0.00051);
 }
 
+// Without stacks, the call graph and JSON's totals take a cycle as one function. The rest follow calls through it.
+const totals = (functions) => byName(functions.map((fn) => [fn.name, 0, fn.total_seconds])).total;
+const followed = (functions) =>
+  byName(functions.map((fn) => [fn.name, fn.self_seconds, fn.followed_seconds ?? fn.total_seconds]));
+
 function check(seed, hasStacks) {
   const random = generator(seed);
   const processes = makeRun(random, hasStacks);
@@ -231,16 +232,18 @@ function check(seed, hasStacks) {
   writeProfile("late", processes, hasStacks, false);
   writeProfile("early", processes, hasStacks, true);
 
-  const read = readOutputs(options, hasStacks, seed % 8 === 0);
+  const read = readOutputs(options, seed % 8 === 0);
   const report = read.json();
   const functions = report.functions.filter((fn) => fn.kind !== "overhead");
-  const reported = byName(functions.map((fn) => [fn.name, fn.self_seconds, fn.total_seconds]));
+  const reported = followed(functions);
   const truth = hasStacks ? trueTimes(processes, filters) : reported;
   const whole = sum(Object.values(truth.self));
   const outputs = { json: [reported, ["self", "total"], 1e-6], ...read.outputs };
 
   for (const [name, [figures, keys, tolerance]] of Object.entries(outputs))
     for (const key of keys) agree(`${name}: ${key}`, figures[key], truth[key], tolerance);
+  agree("graph: self", read.graph.self, truth.self, 0.0101);
+  agree("graph: total", read.graph.total, totals(functions), 0.0101);
   for (const fn of functions.filter(({ kind }) => kind === "function"))
     assert.deepStrictEqual(
       [fn.name, fn.calls - fn.recursive_calls, Number(fn.recursive_calls)],
@@ -250,7 +253,8 @@ function check(seed, hasStacks) {
   checkViews(read, report, whole, hasStacks || !(filters.focus || filters.hide));
 
   const again = read.json("--hide=idle").functions.filter((fn) => fn.kind !== "overhead");
-  agree("with idle hidden, total", byName(again.map((fn) => [fn.name, 0, fn.total_seconds])).total, truth.total, 1e-6);
+  agree("with idle hidden, total", totals(again), totals(functions), 1e-6);
+  agree("with idle hidden, followed", followed(again).total, truth.total, 1e-6);
   return whole;
 }
 

@@ -76,6 +76,28 @@ END
     contains "$(squeezed cat whole)" "20.0 0.20 0.00 5 ping <cycle 1>"
 }
 
+@test "without stacks, a cycle's callers share it by their calls, in the call graph and in JSON" {
+    local option
+    one_thread gmon.out <<'END'
+fact flags 0
+stack 80 ping
+stack 20 pong
+arc 3 main ping
+arc 1 main side
+arc 1 main idle
+arc 1 side pong
+arc 9 ping pong
+arc 4 pong ping
+END
+    for option in --frames=real --frames=inlined --hide=idle; do
+        contains "$(squeezed gprofx -bq $option)" "25.0 0.00 0.25 1 side"
+        report $option
+        equal "$(query -c '[.functions[] | select(.name | test("^(side|ping)$"))
+            | [.name, .total_seconds, .followed_seconds]] | sort')" '[["ping",0.8,0.98],["side",0.25,0.02]]'
+        equal "$(query -c '[.arcs[] | select(.calls > 3).seconds]')" '[0,0]'
+    done
+}
+
 @test "calls, processes and the kernel's figures follow --pid and --rank, in a saved profile too" {
     job job
     gprofx --format=profile --output=gmon.out job
