@@ -24,8 +24,12 @@ static void note_few_samples(struct model *model)
     double elapsed = seconds_from_ns(profile_facts(model->profile).elapsed_ns);
     bool mostly_waited = model->cpu_seconds < elapsed / 2;
 
-    if (model->profile->process_count && model->sampled.hits < ROUGH_SAMPLES &&
-        measure_has(model->options.measure, GMONFMT_KERNEL))
+    if (!model->profile->process_count || model->sampled.hits >= ROUGH_SAMPLES ||
+        !measure_has(model->options.measure, GMONFMT_KERNEL))
+        return;
+    if (!model->sampled.hits && (model->filter || model->options.measure != &measures[MEASURE_CPU]))
+        warning(&model->notes, "what was chosen holds no sample");
+    else
         warning(&model->notes, "%s%s",
                 model->sampled.hits ? "so few samples give only rough times"
                                     : "no sample was taken",

@@ -98,6 +98,16 @@ END
     done
 }
 
+@test "a filter that leaves no sample does not say that none was taken" {
+    local option
+    job gmon.out
+    for option in --from=100 '--rank=1 --measure=kernel'; do
+        # shellcheck disable=SC2086 # one or two options
+        report $option
+        equal "$(query -c '[.notes[] | select(test("sample"))]')" '["what was chosen holds no sample"]'
+    done
+}
+
 @test "calls, processes and the kernel's figures follow --pid and --rank, in a saved profile too" {
     job job
     gprofx --format=profile --output=gmon.out job
