@@ -6,9 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Not libiberty's xvasprintf, which does not know %zu and loses its place among the arguments. */
-__attribute__((format(printf, 1, 0))) static char *format_message(const char *format,
-                                                                  va_list arguments)
+char *format_message(const char *format, va_list arguments)
 {
     char *message;
 

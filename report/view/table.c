@@ -59,7 +59,7 @@ void terminal_say(const struct terminal *terminal, const char *format, ...)
     if (terminal->json)
         return;
     va_start(arguments, format);
-    char *raw = xvasprintf(format, arguments);
+    char *raw = format_message(format, arguments);
     va_end(arguments);
 
     char *text = escape_text(raw);
@@ -111,7 +111,7 @@ void table_add(struct table *table, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    char *raw = xvasprintf(format, arguments);
+    char *raw = format_message(format, arguments);
     va_end(arguments);
     ARRAY_PUSH(table->cells, table->cell_count, table->cell_capacity)->text = escape_text(raw);
     free(raw);
