@@ -59,8 +59,7 @@ static bool set_limit(const struct option_use *use)
 
     limit->given = true;
     limit->percent = strtod(use->argument, &end);
-    if (end == use->argument || end[*end == '%'] || !isfinite(limit->percent) ||
-        limit->percent < 0)
+    if (end == use->argument || end[*end == '%'] || !isfinite(limit->percent) || limit->percent < 0)
         return fail(use->diagnostics, "--%s: '%s' is not a percentage such as 5 or 2.5",
                     use->row->name, use->argument);
     return true;

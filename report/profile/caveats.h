@@ -8,7 +8,7 @@
 #include "report/base/error.h"
 #include "report/profile/profile.h"
 
-/* Adds one warning for each ending or loss. They may hold a program's name, which is the user's text. */
+/* Adds one warning for each ending or loss. They may hold the user's text. */
 void caveats_note(const struct profile *profile, const bool *chosen, struct diagnostics *notes);
 
 /* The same for the clock and for unsampled time. */

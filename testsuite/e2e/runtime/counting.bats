@@ -50,13 +50,13 @@ setup_file() {
     readelf -d "$LIBDIR/libgmonx.so" | grep -F 'soname: [libgmonx.so.1]'
 }
 
-@test "the runtime exports its own interface and stand-ins for the C library's, nothing else" {
+@test "the runtime exports its own interface and stand-ins for the C library's and OpenMP's, nothing else" {
     exports() { nm --extern-only --defined-only "$@" | awk 'NF == 3 && $2 != "A" { print $3 }'; }
     libc=$(ldd "$FIXTURES/app" | awk '/libc\.so|libdl\.so|libpthread\.so/ { print $3 }')
     # shellcheck disable=SC2086
     exports --dynamic $libc | sed 's/@.*//' >allowed
     { exports --dynamic "$LIBDIR/libgmonx.so" && exports "$ARCHIVE"; } | sed 's/@.*//' >exported
     grep -x gmonx_snapshot exported
-    equal "$(grep -vxFf allowed exported | grep -vE '^(_*gmonx_|__gmon_start__$)')" ""
+    equal "$(grep -vxFf allowed exported | grep -vE '^(_*gmonx_|__gmon_start__$|ompt_start_tool$)')" ""
     run ! grep -x dlopen exported
 }

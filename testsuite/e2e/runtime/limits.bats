@@ -29,7 +29,12 @@ stays_bounded() {
 
 @test "one address gets more than 65,535 samples" {
     needs_perf_events
-    GMONX_HZ=10000 profile "$LIMITS" one_address 7
+    # The sampler lowers the rate to what the machine affords, so the run lasts as long as it must.
+    GMONX_HZ=10000 "$LIMITS" one_address 300 3>&- &
+    while sleep 2 && report gmon.out && kill -0 $!; do
+        [[ $(query 'fn("one_address") | .samples > 65535 and .self_seconds > 6.6') != true ]] || break
+    done
+    kill $!
     holds 'fn("one_address") | .samples > 65535 and .self_seconds > 6.6'
 }
 

@@ -27,6 +27,8 @@ static COUNTED void one_costly_call(void)
     shared_work(1.5 * SECONDS, 0);
 }
 
+static double rounds_a_second;
+
 /* It reads the clock only every ninth call, for the reason that workload.h gives. */
 static COUNTED void many_cheap_calls(void)
 {
@@ -39,8 +41,8 @@ static COUNTED void many_cheap_calls(void)
 
         double lap = thread_seconds() - start - used;
         used += lap;
-        rounds =
-            1 + (long)fmax(0, 9.0 * (double)rounds / lap * (SECONDS - used) / fmax(calls_left, 1));
+        rounds_a_second = 9.0 * (double)rounds / lap;
+        rounds = 1 + (long)fmax(0, rounds_a_second * (SECONDS - used) / fmax(calls_left, 1));
     }
 }
 
@@ -48,7 +50,7 @@ static void pong(int depth);
 
 static COUNTED void ping(int depth)
 {
-    burn(SECONDS / 20);
+    spin((long)(rounds_a_second * SECONDS / 20));
     if (depth > 0)
         pong(depth - 1);
 }
