@@ -66,5 +66,9 @@ setup() {
     plugins_are_exact 5 lazy
     profile ./client busy
     calls plain "$(<stdout)"
-    holds '[.stacks[] | select(.truncated)] == [] and [.images[] | select(.kind == "anonymous")] == []'
+    # A sample before main can end at the loader's entry, which has no unwind table.
+    # shellcheck disable=SC2016
+    holds '. as $report | [.stacks[] | select(.truncated) | $report.functions[.function].image]
+        | all($report.images[.].path | test("/ld-linux"))'
+    holds '[.images[] | select(.kind == "anonymous")] == []'
 }
