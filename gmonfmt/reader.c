@@ -354,7 +354,7 @@ static bool count_record(struct reader *reader, uint32_t tag, struct cursor *bod
     const struct record_kind *kind = &record_kinds[tag];
     size_t size = cursor_left(body), each = reader->shape.size;
 
-    if (each < kind->first_size)
+    if (each == 0 || each < kind->first_size)
         return reject(reader, "%s record has impossible size %zu", kind->name, each);
     if (kind->is_array ? size % each != 0 : size < each)
         return reject(reader, "%s record cannot hold %zu bytes", kind->name, size);
