@@ -178,7 +178,8 @@ static void recover(int number, siginfo_t *info, void *context)
 {
     (void)context;
     note(number);
-    mmap(info->si_addr, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    CHECK(mmap(info->si_addr, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
+          MAP_FAILED);
 }
 
 /* handled|blocked|default: a bus error of the program's own. */
