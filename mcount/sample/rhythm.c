@@ -16,7 +16,7 @@
 struct stretch rhythm_look(struct rhythm *rhythm, uint64_t now_ns)
 {
     struct stretch before = rhythm->last, *now = &rhythm->last;
-    struct rusage usage;
+    struct rusage usage = {0};
 
     now->cpu_ns = larger(now_ns, before.cpu_ns);
     now->wall_ns = sys_clock_ns(CLOCK_MONOTONIC);

@@ -24,7 +24,7 @@ uint64_t recording_elapsed_ns(uint64_t at_ns)
 
 static bool read_usage(struct usage *usage)
 {
-    struct rusage totals;
+    struct rusage totals = {0};
 
     if (sandbox_is_strict() || SYS(getrusage, RUSAGE_SELF, &totals) != 0)
         return false;
