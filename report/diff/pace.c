@@ -76,8 +76,9 @@ static void add_say(struct variation *sum, const struct witnesses *witnesses,
 void witnesses_finish(struct witnesses *witnesses)
 {
     find_quartiles(witnesses);
-    for (const struct series *self = witnesses->selves; self < witnesses->selves + witnesses->count;
-         self++) {
+    for (size_t i = 0; i < witnesses->count; i++) {
+        const struct series *self = &witnesses->selves[i];
+
         add_say(&witnesses->sum, witnesses, self, weight_of(self) / witnesses->weight);
         witnesses->reach = BELIEVABLE * sqrt(series_dilution(self) / (double)series_freedom(self));
     }

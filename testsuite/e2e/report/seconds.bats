@@ -130,7 +130,7 @@ ask() {
         holds "fn(\"$name\").id as \$id | [.waits[] | select(.function == \$id)]
                | .[0].kind == \"$kind\" and (map(.seconds) | add | near($(truth convoy "$figure"); 0.1))"
     done
-    holds '.sampled_seconds as $all | [.waits[].seconds] | add | near($all; 1e-6)'
+    holds '(.sampled_seconds - .overhead_seconds) as $all | [.waits[].seconds] | add | near($all; 1e-6)'
     gprofx -bp --measure=wait "$FIXTURES/convoy" >text
     contains "$(section 'Time by kind' | head -n 1)" "s  lock"
     contains "$(section 'The longest waits' | head -n 1)" "lock: take_table, in pthread_mutex_lock@"
