@@ -1,8 +1,15 @@
 /* Folds the model's stacks again, with a frame for each line in place of each function. */
 #include "report/model/source_lines.h"
 
+#include "report/image/machine.h"
 #include "report/model/aggregation.h"
 #include "report/model/estimate.h"
+
+#include <sys/param.h>
+
+/* glibc rounds a return address down to a multiple of this, at most. */
+#define CLASSIC_SITE_BYTES 16
+#define CALL_BYTES 5
 
 struct collector {
     const struct model *model;
@@ -122,6 +129,30 @@ static void add_totals(struct source_lines *lines)
     free(totals);
 }
 
+/* A classic arc's address may lie on an earlier line, so the call itself is sought near it. */
+static struct location call_site(const struct model *model, struct location near,
+                                 struct arc_ends ends)
+{
+    const struct code *code = model->code;
+    const struct image_code *bytes =
+        model->profile->process_count ? NULL : image_code(image_set_get(code->images, near.image));
+    const struct code_range *section = bytes ? code_section_at(bytes, near.address) : NULL;
+    uint64_t target;
+
+    if (!section || !section->bytes)
+        return near;
+
+    struct location site = {near.image,
+                            near.address - MIN(CALL_BYTES, near.address - section->start)};
+    for (; site.address < MIN(near.address + CLASSIC_SITE_BYTES - CALL_BYTES + 2, section->end);
+         site.address++)
+        if (machine_direct_call(bytes, section, site.address, &target) &&
+            code_function_at(code, (struct location){near.image, target}) == ends.callee &&
+            code_function_at(code, site) == ends.caller)
+            return site;
+    return near;
+}
+
 /* Only functions with time are looked up. Without stacks, an arc's time goes to its call sites by
  * their calls. */
 static void add_calls(struct collector *collector, size_t index)
@@ -135,7 +166,7 @@ static void add_calls(struct collector *collector, size_t index)
         !(function_total(model, ends.caller).seconds > 0 || model->functions[ends.caller].focused))
         return;
 
-    const struct place *place = code_place_at(model->code, arc->caller);
+    const struct place *place = code_place_at(model->code, call_site(model, arc->caller, ends));
     const struct position *site = &place->positions[model->measured ? place->depth - 1 : 0];
     while (site > place->positions && !is_frame(model, site))
         site--;

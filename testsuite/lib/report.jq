@@ -21,3 +21,6 @@ def near($expected; $tolerance): (. - $expected | fabs) <= $tolerance * $expecte
 def summary:
   "cpu \(.cpu_seconds), sampled \(.sampled_seconds), overhead \(.overhead_seconds)",
   (.functions | sort_by(-.total_seconds) | .[:25][] | tojson);
+
+# Since 1.7, jq prints a number as the input had it, so that 1.0 is not 1.
+def plain: walk(if type == "number" then . + 0 else . end);

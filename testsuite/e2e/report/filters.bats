@@ -94,7 +94,7 @@ END
         report $option
         equal "$(query -c '[.functions[] | select(.name | test("^(side|ping)$"))
             | [.name, .total_seconds, .followed_seconds]] | sort')" '[["ping",0.8,0.98],["side",0.25,0.02]]'
-        equal "$(query -c '[.arcs[] | select(.calls > 3).seconds]')" '[0,0]'
+        equal "$(query -c '[.arcs[] | select(.calls > 3).seconds] | plain')" '[0,0]'
     done
 }
 
@@ -113,10 +113,10 @@ END
     gprofx --format=profile --output=gmon.out job
     report --rank=1
     calls solve 20
-    equal "$(query -c '[.cpu_seconds, .elapsed_seconds, .page_faults, [.processes[].pid], .notes]')" '[4,5,5,[101],[]]'
+    equal "$(query -c '[.cpu_seconds, .elapsed_seconds, .page_faults, [.processes[].pid], .notes] | plain')" '[4,5,5,[101],[]]'
     report --pid=100 --pid=101
     calls solve 30
-    equal "$(query -c '[.cpu_seconds, .elapsed_seconds, .kernel_seconds, .page_faults]')" '[8,7,0.5,12]'
+    equal "$(query -c '[.cpu_seconds, .elapsed_seconds, .kernel_seconds, .page_faults] | plain')" '[8,7,0.5,12]'
     gprofx --format=profile --rank=0 --output=first
     report first
     calls solve 10
@@ -165,7 +165,7 @@ END
         'arc 12 main work' | one_thread gmon.out
     report --base=early
     calls work 7
-    equal "$(query -c '[.cpu_seconds, .sampled_seconds, .elapsed_seconds, [.functions[].name]]')" '[1,1,2,["main","work"]]'
+    equal "$(query -c '[.cpu_seconds, .sampled_seconds, .elapsed_seconds, [.functions[].name]] | plain')" '[1,1,2,["main","work"]]'
     refused "this is the later profile" --base=gmon.out early
     refused "has process 100 twice" --base=early --base=early
     printf '%s\n' 'fact run 2' 'stack 1 main' | one_thread other
@@ -319,6 +319,6 @@ END
 
 @test "a view as JSON has the rows of its text, as numbers" {
     known_profile gmon.out
-    equal "$(gprofx --view=tree --focus=solve --format=json | jq -c '[.view, .filter, .sampled_seconds, .rows[1]]')" \
+    equal "$(gprofx --view=tree --focus=solve --format=json | jq -c -L "$ROOT/testsuite/lib" 'include "report"; [.view, .filter, .sampled_seconds, .rows[1]] | plain')" \
         '["tree","--focus=solve",7,{"total_seconds":1,"percent":14.285714286,"self_seconds":1,"calls":null,"recursive_calls":null,"function":"copy@libc.so.6","depth":1}]'
 }

@@ -174,7 +174,7 @@ ask() {
     } | scripted waits
     report --measure=wait waits
     equal "$(query -c '[.idle_seconds, ([.stacks[] as $frame | select($frame.parent == null)
-        | .functions[$frame.function].name] | sort)]')" '[9,["busy","contend","pair","query","retry"]]'
+        | .functions[$frame.function].name] | sort)] | plain')" '[9,["busy","contend","pair","query","retry"]]'
 }
 
 @test "the thread view has each thread's CPU time and waits against its lifetime" {

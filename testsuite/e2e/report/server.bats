@@ -16,7 +16,7 @@ teardown() {
     PATH=$PWD/bin:${GPROFX%/*}:$PATH launch bash -e commands.sh 3>&-
 
     contains "$(<cpu.txt)" "by --base=before"
-    contains "$(<timeline.txt)" addListRangeReply
+    grep -E 'addList(Quicklist)?RangeReply' timeline.txt
     contains "$(<waits.txt)" "in epoll_wait@"
     contains "$(<waits.txt)" "3 threads of pools seem to have waited for work, in bioProcessBackgroundJobs"
 
