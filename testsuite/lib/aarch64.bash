@@ -5,6 +5,9 @@ export ARCHIVE=$LIBDIR/libgmonx.a
 export CC=aarch64-linux-gnu-gcc
 export EMULATOR='qemu-aarch64 -L /usr/aarch64-linux-gnu'
 
+# The emulator has only the kernel's tick, which can miss a thread that shares its core.
+[[ $(nice -n -15 nice 2>/dev/null) != -* ]] || EMULATOR="nice -n -15 $EMULATOR"
+
 gprofx() {
     "$GPROFX" --sysroot=/usr/aarch64-linux-gnu "$@"
 }

@@ -117,7 +117,9 @@ setup() {
     service libservice.so -foptimize-sibling-calls
     client -foptimize-sibling-calls
     profile ./client tail_calls
-    has_arcs 'jumps_to_library plain 9' 'tail_calls leaves_by_jump 9' 'leaves_by_jump strtol 9'
+    # Since glibc 2.38, the call is of __isoc23_strtol.
+    has_arcs 'jumps_to_library plain 9' 'tail_calls leaves_by_jump 9' \
+        "leaves_by_jump $(nm --dynamic client libservice.so | grep -owE -m 1 '(__isoc23_)?strtol') 9"
 }
 
 @test "a forked child, a killed run and a pause each keep their own calls" {

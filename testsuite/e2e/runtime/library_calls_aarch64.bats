@@ -4,9 +4,9 @@
 load ../../lib/imports
 load ../../lib/aarch64
 
-# The emulator's own start takes longer than most of these runs.
+# The emulator's vfork is a fork, and may be slow enough for the child to get a profile of its own.
 profile() {
-    runs "$@" && report "$1" gmon.out && equal "$(grep -v 'before libgmonx started' report.err)" ""
+    runs "$@" && report "$1" gmon.out && equal "$(grep -v 'of this run w.* left out' report.err)" ""
 }
 
 setup_file() {
