@@ -81,9 +81,13 @@ bool permanent_survey(void)
     struct permanent *executable = &state.kept.permanent.images[0];
 
     /* When the loader is run as a command, it is the process's own file. */
-    if (getauxval(AT_BASE) || !elf_segment(&executable->elf, PT_INTERP))
-        SYS(readlinkat, AT_FDCWD, OWN_FILE, state.kept.permanent.executable_path,
-            sizeof state.kept.permanent.executable_path - 1);
+    if (getauxval(AT_BASE) || !elf_segment(&executable->elf, PT_INTERP)) {
+        char *path = state.kept.permanent.executable_path;
+        long length = SYS(readlinkat, AT_FDCWD, OWN_FILE, path,
+                          sizeof state.kept.permanent.executable_path - 1);
+
+        path[length > 0 ? length : 0] = '\0'; /* valgrind leaves its own path behind the answer */
+    }
     executable->name = state.kept.permanent.executable_path;
     if (!executable->mapping.tables.index)
         elf_find_frames(&executable->elf, OWN_FILE, &executable->mapping.tables);
