@@ -31,6 +31,7 @@
 
 /* A thread's switches are judged over this much of its CPU time, or twice that without an event. */
 #define TICKS_JUDGED 4
+#define FEWEST_SWITCHES 100
 
 /* Chance alone does not leave the ticks this far behind three quarters of a thread's time. */
 #define TICKS_MISSED 8
@@ -161,6 +162,14 @@ static bool switches_too_often(const struct stretch *recent, unsigned margin)
     return !is_demanded() && 10 * cost > recent->cpu_ns && 40 * cost > recent->wall_ns;
 }
 
+/* Its switches alone fill a fifth of a core, so it cannot hide from the ticks, and every moment
+ * with the perf clock costs it several times its own work. */
+static bool does_little_else(const struct stretch *recent)
+{
+    return !is_demanded() && recent->switches >= FEWEST_SWITCHES &&
+           5 * (recent->switches * clock_delivery_ns() / 2) > recent->wall_ns;
+}
+
 /* On a busy machine, a thread that has slept often gets the CPU just after a tick and is gone by
  * the next. It needs the perf clock, whatever that costs. */
 static bool is_seen_by_ticks(struct sample_clock *clock)
@@ -183,9 +192,12 @@ static bool judge_cost(struct sample_clock *clock, const struct beat *beat, uint
     recent->wall_ns += passed->wall_ns;
     recent->switches += passed->switches;
     clock->seen_ns += beat->ticks.user_ns + beat->ticks.kernel_ns;
-    if (recent->cpu_ns < (had_event ? TICKS_JUDGED : 2 * TICKS_JUDGED) * tick_ns())
+
+    bool at_once = had_event && !clock->missed_ns && does_little_else(recent);
+
+    if (!at_once && recent->cpu_ns < (had_event ? TICKS_JUDGED : 2 * TICKS_JUDGED) * tick_ns())
         return false;
-    if (is_seen_by_ticks(clock) && switches_too_often(recent, had_event ? 1 : 2)) {
+    if (at_once || (is_seen_by_ticks(clock) && switches_too_often(recent, had_event ? 1 : 2))) {
         event_stop(&clock->event);
         clock->refusal = state.kept.refusal.reason ? state.kept.refusal
                                                    : (struct refusal){GMONFMT_REFUSAL_COST, 0};
