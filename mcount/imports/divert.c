@@ -19,9 +19,11 @@
 
 static const char *const hook_names[] = {"mcount", "_mcount", "__fentry__"};
 
-/* Calls that are addressed to the profiler, or by which it follows images (see notice.h). */
-static const char *const own_names[] = {"__gmon_start__", "__cxa_finalize", "__monstartup",
-                                        "monstartup",     "moncontrol",     "_mcleanup"};
+/* Calls that are addressed to the profiler, or by which it follows images (see notice.h). The one
+ * call of __libc_start_main is often all that an executable's code would be searched for. */
+static const char *const own_names[] = {"__gmon_start__",   "__cxa_finalize", "__monstartup",
+                                        "monstartup",       "moncontrol",     "_mcleanup",
+                                        "__libc_start_main"};
 
 static bool is_among(const char *name, const char *const *names, size_t count)
 {
@@ -162,16 +164,14 @@ struct call_search {
 /* The runtime's own calls are left alone where it is linked into the image. */
 static bool next_call(const struct importer *importer, struct call_search *search)
 {
-    struct frame_tables tables = elf_mapping(&importer->elf).tables;
-
     for (; search->slots.end && search->segment < importer->elf.segment_count; search->segment++) {
         const ElfW(Phdr) *segment = &importer->elf.segments[search->segment];
         uintptr_t start = importer->elf.bias + segment->p_vaddr;
 
         if (segment->p_type != PT_LOAD || (~segment->p_flags & (PF_R | PF_X)))
             continue;
-        while (cpu_next_slot_call((struct range){start, start + segment->p_filesz}, &tables,
-                                  search->slots, &search->call))
+        while (cpu_next_slot_call((struct range){start, start + segment->p_filesz}, search->slots,
+                                  &search->call))
             if (!in_runtime(search->call.place))
                 return true;
         search->call = (struct slot_call){0};
@@ -253,6 +253,8 @@ int divert_prepare(struct importer *importer)
 static bool divert_sites(const struct importer *importer, struct patch *patch, bool running)
 {
     struct call_search search = {0};
+    struct frame_tables tables = elf_mapping(&importer->elf).tables;
+    struct range unread = {0};
     uintptr_t stub = stub_at(importer, importer->count);
     bool reached = true;
 
@@ -264,7 +266,8 @@ static bool divert_sites(const struct importer *importer, struct patch *patch, b
         struct import *import = import_with_slot(importer, search.call.slot);
         uint32_t bytes;
 
-        if (!import || (running && search.call.place % CACHE_LINE > CACHE_LINE - sizeof bytes))
+        if (!import || (running && search.call.place % CACHE_LINE > CACHE_LINE - sizeof bytes) ||
+            !cpu_confirm_call(search.call, &tables, &unread))
             continue;
         if (cpu_imports.sites_need_stubs && stub == importer->stubs.end)
             return false;
@@ -290,8 +293,6 @@ int divert_calls(struct importer *importer, bool running)
     struct range stubs = importer->stubs;
     struct patch code = {.elf = &importer->elf}, relocations = code, slots = code;
 
-    if (!importer->count)
-        return 0;
     if (cpu_imports.sites_need_stubs)
         divert_sites(importer, NULL, running);
     __builtin___clear_cache((char *)stubs.start, (char *)stubs.end);
@@ -322,11 +323,12 @@ void divert_undo(struct import *import)
 {
     struct patch patch = {.elf = &import->importer->elf};
 
-    /* A caller may keep the stub's address in a register. */
+    /* A caller may keep the stub's address in a register, and a sandbox may forbid the rest. */
     __atomic_store_n(&import->entry, cpu_import_uncounted, __ATOMIC_RELAXED);
     if (import->target == import->slot)
         __atomic_store_n(&import->word, *import->slot, __ATOMIC_RELAXED);
-    else if (import_is_bound(import) || send_answer_to(import, import->slot, &patch))
+    else if (!sandbox_is_strict() &&
+             (import_is_bound(import) || send_answer_to(import, import->slot, &patch)))
         patch_write(&patch, (uintptr_t)import->slot, import->word, sizeof import->word);
     patch_end(&patch);
 }

@@ -14,6 +14,7 @@
 #include <sys/auxv.h>
 
 #define OWN_SONAME "libgmonx.so"
+#define IN_SANDBOX (-1)
 
 struct place {
     struct span span;
@@ -134,7 +135,8 @@ static bool is_runtime(const struct importer *importer)
     return name && strncmp(importer->symbols.names + name, OWN_SONAME, strlen(OWN_SONAME)) == 0;
 }
 
-/* Gives 0 or an errno. The loader's calls and our own are not the program's. */
+/* Gives 0, an errno or IN_SANDBOX. The loader's calls and our own are not the program's. A filter
+ * that the program has made may kill it for asking for executable memory. */
 static int add(const struct loaded_elf *elf, struct survey *survey)
 {
     struct importer found = {.elf = *elf, .code = elf_extent(elf, PF_X), .mark = spare_word(elf)};
@@ -164,7 +166,9 @@ static int add(const struct loaded_elf *elf, struct survey *survey)
     index_importer(importer);
     __atomic_store_n(survey->end, importer, __ATOMIC_RELEASE);
     survey->end = &importer->next;
-    return error ? error : divert_calls(importer, survey->running);
+    if (error || !importer->count)
+        return error;
+    return sandbox_is_strict() ? IN_SANDBOX : divert_calls(importer, survey->running);
 }
 
 /* Another thread may be in the middle of loading it. The loader seals an image last of all. */
@@ -205,13 +209,17 @@ static int take_up(struct dl_phdr_info *info, size_t size, void *context)
     if (known_as(&elf))
         return 0;
 
+    const char *name = *info->dlpi_name ? info->dlpi_name : program_invocation_name;
     bool ready = is_relocated(&elf, survey->running);
     int error = ready ? add(&elf, survey) : 0;
 
     survey->partial |= !ready;
-    if (error)
-        warn_failure(*info->dlpi_name ? info->dlpi_name : program_invocation_name, error,
-                     "not all of its calls into libraries are counted");
+    if (error == IN_SANDBOX)
+        warn_failure(name, 0,
+                     "its calls into libraries are not counted, since the program has put itself "
+                     "under a seccomp filter");
+    else if (error)
+        warn_failure(name, error, "not all of its calls into libraries are counted");
     return 0;
 }
 

@@ -28,10 +28,13 @@ struct slot_call {
     uintptr_t place, slot;
 };
 
-/* Steps a zeroed `call` through those in `code` whose slots lie in `slots`. It may also find
- * something that is not one, if cpu_divert_call would leave its effect unchanged. */
-bool cpu_next_slot_call(struct range code, const struct frame_tables *tables, struct range slots,
-                        struct slot_call *call);
+/* Steps a zeroed `call` through all that looks like one in `code`, with its slot in `slots`. */
+bool cpu_next_slot_call(struct range code, struct range slots, struct slot_call *call);
+
+/* Whether what was found may be changed. `unread` is zeroed to begin with, and keeps what is left
+ * of a function from one call to the next, by rising address. */
+bool cpu_confirm_call(struct slot_call call, const struct frame_tables *tables,
+                      struct range *unread);
 
 /* The four bytes that make the call use `word` instead, by way of `stub` if sites need stubs;
  * false if that is out of reach. */
@@ -39,7 +42,8 @@ bool cpu_divert_call(struct slot_call call, const uintptr_t *word, uintptr_t stu
 void cpu_write_site_stub(void *stub, struct slot_call call, const uintptr_t *word);
 
 /* Where the call that ends at `end`, in `code`, goes: the word that it or its PLT stub jumps
- * through, or else the function. 0 if there is no such call, or it uses a pointer. */
+ * through, or else the function, as before any thunk took it over. 0 if there is no such call, or
+ * it uses a pointer. */
 uintptr_t cpu_way_of_call(struct range code, uintptr_t end);
 
 #endif

@@ -112,12 +112,10 @@ static uintptr_t slot_used_by(struct range code, const uint32_t *branch)
 
 /* A TLS descriptor's call may lose no register, but its `ldr` is never of a function's slot. A `br`
  * may be a jump within the function, unless it uses one of the registers for veneers. */
-bool cpu_next_slot_call(struct range code, const struct frame_tables *tables, struct range slots,
-                        struct slot_call *call)
+bool cpu_next_slot_call(struct range code, struct range slots, struct slot_call *call)
 {
     const uint32_t *place = (const uint32_t *)(call->place ? call->place + 4 : code.start);
 
-    (void)tables;
     for (; (uintptr_t)(place + 1) <= code.end; place++) {
         bool jumps = *place == (BR | IP0 << 5) || *place == (BR | IP1 << 5);
 
@@ -128,6 +126,16 @@ bool cpu_next_slot_call(struct range code, const struct frame_tables *tables, st
             return true;
     }
     return false;
+}
+
+/* A site's stub leaves the effect of any branch as it was. */
+bool cpu_confirm_call(struct slot_call call, const struct frame_tables *tables,
+                      struct range *unread)
+{
+    (void)call;
+    (void)tables;
+    (void)unread;
+    return true;
 }
 
 bool cpu_divert_call(struct slot_call call, const uintptr_t *word, uintptr_t stub, uint32_t *bytes)

@@ -3,9 +3,12 @@
 
 #include "cpu.h"
 #include "mcount/arch/x86_64/hook_calls.h"
+#include "mcount/arch/x86_64/import_loads.h"
 #include "mcount/arch/x86_64/instruction.h"
+#include "mcount/thunk/thunks.h"
 #include "mcount/unwind/entries.h"
 
+#include <emmintrin.h>
 #include <string.h>
 
 #define CALL 0xe8
@@ -14,13 +17,10 @@
 #define JUMP_BY_RIP 0x25
 #define BY_RIP 0x05 /* a ModRM byte, less its middle field */
 #define BY_RIP_MASK 0xc7
+#define LEAVE 0xc9
 #define LOAD 0x8b
-#define LOAD_BYTES 7
 #define REX_W 0x48
 #define REX_R 0x04
-
-#define PRESERVED 0xf028 /* rbx, rbp and r12 to r15 */
-#define MOST_RUNS 256
 
 const struct import_port cpu_imports = {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT, false};
 
@@ -40,81 +40,76 @@ void cpu_write_stub(void *stub, const struct import *import)
     memcpy(mempcpy(place, &displacement, sizeof displacement), after, sizeof after - 1);
 }
 
-/* The starts of the runs of instructions that have been reached. */
-struct reached {
-    uintptr_t starts[MOST_RUNS];
-    size_t count;
-};
+/* Takes three bytes in a row, or vectors of such. */
+#define BEGINS_USE(before, opcode, operand)                                                        \
+    ((((opcode) == INDIRECT) & (((operand) == CALL_BY_RIP) | ((operand) == JUMP_BY_RIP))) |        \
+     ((((before) | REX_R) == (REX_W | REX_R)) & ((opcode) == LOAD) &                               \
+      (((operand)&BY_RIP_MASK) == BY_RIP)))
 
-static bool reach(struct reached *reached, uintptr_t start)
+typedef uint8_t block __attribute__((vector_size(16), aligned(1), may_alias));
+
+/* The first byte from here on that may be the opcode of a use of a word, or else `end`. */
+static const uint8_t *next_opcode(const uint8_t *byte, const uint8_t *end)
 {
-    for (size_t i = 0; i < reached->count; i++)
-        if (reached->starts[i] == start)
-            return true;
-    if (reached->count == MOST_RUNS)
-        return false;
-    reached->starts[reached->count++] = start;
-    return true;
-}
+    for (; byte + sizeof(block) <= end; byte += sizeof(block)) {
+        block before = *(const block *)(byte - 1), opcodes = *(const block *)byte,
+              operands = *(const block *)(byte + 1);
+        unsigned found =
+            (unsigned)_mm_movemask_epi8((__m128i)BEGINS_USE(before, opcodes, operands));
 
-/* Follows a run for as long as the register keeps its value. A call that ends the function is one
- * that does not return. */
-static bool run_only_calls(struct range function, uintptr_t at, uint16_t held,
-                           struct reached *reached)
-{
-    struct instruction next;
-
-    for (; range_holds(function, at) && instruction_decode(at, &next); at = next.end) {
-        if (next.used & held)
-            return false;
-        if (next.replaced & held || next.flow == FLOW_END ||
-            (next.flow == FLOW_CALL && next.end == function.end))
-            return true;
-        if (next.flow == FLOW_JUMP)
-            return next.target && reach(reached, next.target);
-        if (next.flow == FLOW_BRANCH)
-            return reach(reached, next.target) && reach(reached, next.end);
+        if (found)
+            return byte + __builtin_ctz(found);
     }
-    return false;
+    while (byte < end && !BEGINS_USE(byte[-1], byte[0], byte[1]))
+        byte++;
+    return byte;
 }
 
-/* clang loads a function's address once, into a register that calls preserve, if it is going to
- * call it often. Such a load may be given the stub's address only if nothing else is done with the
- * register on any path. The paths to a function's handlers of exceptions are not known. */
-static bool loads_only_to_call(const struct frame_tables *tables, const uint8_t *load)
-{
-    uint16_t held = (uint16_t)(1u << ((load[2] >> 3 & 7) | (load[0] & REX_R) << 1));
-    struct reached reached = {{(uintptr_t)load + LOAD_BYTES}, 1};
-    struct frame_entry entry;
-
-    if (!(held & PRESERVED) || !tables->index || !entries_find(tables, (uintptr_t)load, &entry) ||
-        entry.has_handlers)
-        return false;
-    for (size_t i = 0; i < reached.count; i++)
-        if (!run_only_calls(entry.function, reached.starts[i], held, &reached))
-            return false;
-    return true;
-}
-
-/* Instructions are not told apart, but six bytes that spell a use of one of a few words do not come
- * together by chance. */
-bool cpu_next_slot_call(struct range code, const struct frame_tables *tables, struct range slots,
-                        struct slot_call *call)
+bool cpu_next_slot_call(struct range code, struct range slots, struct slot_call *call)
 {
     const uint8_t *byte = (const uint8_t *)(call->place ? call->place : code.start + 1);
+    const uint8_t *end = (const uint8_t *)code.end - 1 - sizeof(int32_t);
 
-    for (; (uintptr_t)byte + 2 + sizeof(int32_t) <= code.end; byte++) {
-        if ((byte[1] & BY_RIP_MASK) != BY_RIP)
-            continue;
+    for (; (byte = next_opcode(byte, end)) < end; byte++) {
         *call = (struct slot_call){(uintptr_t)byte + 2, cpu_displaced((uintptr_t)byte + 6)};
-        if (!range_holds(slots, call->slot))
-            continue;
-        if (byte[0] == INDIRECT ? byte[1] == CALL_BY_RIP || byte[1] == JUMP_BY_RIP
-                                : byte[0] == LOAD && (byte[-1] & ~REX_R) == REX_W &&
-                                      loads_only_to_call(tables, byte - 1))
+        if (range_holds(slots, call->slot))
             return true;
     }
     return false;
+}
+
+/* Reads on to the instruction that holds this byte; false at one that is not known. */
+static bool read_up_to(struct range *unread, uintptr_t byte, struct instruction *holder)
+{
+    for (;; unread->start = holder->end) {
+        if (*(const uint8_t *)unread->start == LEAVE)
+            *holder = (struct instruction){.end = unread->start + 1};
+        else if (!instruction_decode(unread->start, holder))
+            return false;
+        if (holder->end > byte)
+            return true;
+    }
+}
+
+/* Parts of other instructions can spell a call: a backward call and `and $N, %eax` hold a jump
+ * through the word N bytes on. Code that cannot be read from a function's start is taken on trust,
+ * as some linkers' stubs must be. */
+bool cpu_confirm_call(struct slot_call call, const struct frame_tables *tables,
+                      struct range *unread)
+{
+    const uint8_t *opcode = (const uint8_t *)call.place - 2;
+    struct frame_entry entry;
+    struct instruction holder;
+
+    if (!range_holds(*unread, (uintptr_t)opcode))
+        *unread = tables->index && entries_find(tables, (uintptr_t)opcode, &entry)
+                      ? entry.function
+                      : (struct range){0};
+    if (unread->end && read_up_to(unread, (uintptr_t)opcode, &holder) &&
+        (holder.end != call.place + sizeof(int32_t) ||
+         (*opcode == LOAD ? unread->start != (uintptr_t)opcode - 1 : holder.flow == FLOW_ON)))
+        return false;
+    return *opcode == INDIRECT || loads_only_to_call(tables, (uintptr_t)opcode - 1);
 }
 
 bool cpu_divert_call(struct slot_call call, const uintptr_t *word, uintptr_t stub, uint32_t *bytes)
@@ -140,11 +135,18 @@ uintptr_t cpu_way_of_call(struct range code, uintptr_t end)
     if (!range_holds(code, end - 6))
         return 0;
 
-    uintptr_t way = cpu_displaced(end);
+    struct site_call call = {.target = cpu_displaced(end),
+                             .indirect = after[-6] == INDIRECT && after[-5] == CALL_BY_RIP};
 
-    if (after[-6] == INDIRECT && after[-5] == CALL_BY_RIP)
+    if (!call.indirect && after[-5] != CALL)
+        return 0;
+
+    const struct thunk *thunk = thunks_behind(&call);
+    uintptr_t way = thunk ? thunk->call.target : call.target;
+
+    if (call.indirect)
         return way;
-    if (after[-5] != CALL || !range_holds(code, way))
+    if (!range_holds(code, way))
         return 0;
 
     uintptr_t word = cpu_word_of_stub(way);

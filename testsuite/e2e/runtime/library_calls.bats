@@ -72,6 +72,13 @@ setup() {
     calls plain 300
 }
 
+@test "what only looks like a call stays as it is, and calls beside handlers are counted" {
+    CC=clang++ compile lookalikes -fno-plt "$IMPORTS/lookalikes.cc" -L. -lservice "-Wl,-rpath,$PWD" \
+        -Wl,--no-as-needed "${GMONX[@]}"
+    profile ./lookalikes
+    arc calls_and_catches plain 30
+}
+
 @test "arguments, setjmp, vfork, dlopen and dlsym behave as before" {
     for flag in -Wl,-z,lazy -fno-plt; do
         client "$flag"
@@ -120,6 +127,12 @@ setup() {
     # Since glibc 2.38, the call is of __isoc23_strtol.
     has_arcs 'jumps_to_library plain 9' 'tail_calls leaves_by_jump 9' \
         "leaves_by_jump $(nm --dynamic client libservice.so | grep -owE -m 1 '(__isoc23_)?strtol') 9"
+}
+
+@test "so it is once the call of that function is counted at its site" {
+    client -pg -foptimize-sibling-calls
+    GMONX_REWRITE=1 GMONX_HZ=1000 profile ./client late_tail_calls
+    arc jumps_when_late plain 10000
 }
 
 @test "a forked child, a killed run and a pause each keep their own calls" {
@@ -201,6 +214,16 @@ setup() {
         OMP_WAIT_POLICY=passive profile ./regions
         calls plain 30
     done
+}
+
+@test "a program under a filter of its own is not put at risk" {
+    service libservice.so -pg
+    client -pg -Wl,-z,now
+    plugin alpha.so service -Wl,-z,norelro
+    ends_with 0 ./client in_sandbox ./alpha.so
+    warned "alpha.so: its calls into libraries are not counted, since the program has put itself under"
+    report gmon.out
+    calls plain 305
 }
 
 @test "a system that forbids making code gets one line, and the program runs on" {

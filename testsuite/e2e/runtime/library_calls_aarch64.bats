@@ -64,7 +64,8 @@ setup() {
     plugin alpha.so service
     plugin beta.so service -fno-plt
     plugins_are_exact 5 lazy
-    profile ./client busy
+    # glibc's unwind table for lazy binding is wrong on this CPU.
+    LD_BIND_NOW=1 profile ./client busy
     calls plain "$(<stdout)"
     # A sample before main can end at the loader's entry, which has no unwind table.
     # shellcheck disable=SC2016

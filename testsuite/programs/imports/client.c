@@ -1,6 +1,7 @@
 /* Calls libservice.so and libc a known number of times, and checks what comes back. */
 #include "testsuite/programs/imports/service.h"
 #include "testsuite/programs/scenarios.h"
+#include "testsuite/programs/time/refuse.h"
 
 #include <gmonx.h>
 #include <setjmp.h>
@@ -154,6 +155,36 @@ SCENARIO(tail_calls)
         CHECK(leaves_by_jump("12") == 12 && jumps_to_library(1) == 2);
 }
 
+static volatile int is_late;
+
+static COUNTED int jumps_when_late(int value)
+{
+    return is_late ? plain(value) : value + 1;
+}
+
+static COUNTED void call_jumper(void)
+{
+    REPEAT (10000)
+        CHECK(jumps_when_late(1) == 2);
+}
+
+/* The first jump comes when its caller has long been hot. */
+SCENARIO(late_tail_calls)
+{
+    FOR_CPU_SECONDS (0.1)
+        call_jumper();
+    is_late = 1;
+    call_jumper();
+}
+
+/* PLUGIN, which the loader need not seal */
+SCENARIO(in_sandbox)
+{
+    refuse(SYS_mprotect, SECCOMP_RET_KILL);
+    FIND(open_plugin(arguments[0], RTLD_LAZY), plugin_run)(5);
+    first_caller();
+}
+
 SCENARIO(forks)
 {
     first_caller();
@@ -206,6 +237,22 @@ SCENARIO(long_calls)
 {
     REPEAT (3)
         CHECK(calls_inside(30000000) == 30000000);
+}
+
+/* libc has one version for both of the last two. */
+SCENARIO(long_strings)
+{
+    static char text[1 << 20], copy[sizeof text];
+    volatile size_t length = sizeof text - 1;
+
+    memset(text, 'a', length);
+    FOR_CPU_SECONDS (0.1)
+        length = strlen(text);
+    FOR_CPU_SECONDS (0.1)
+        memcpy(copy, text, length);
+    FOR_CPU_SECONDS (0.1)
+        memmove(copy, text, length);
+    CHECK(strcmp(copy, text) == 0);
 }
 
 /* ROUNDS lazy|now|deep PLUGIN...: in each round, the Nth makes N calls. */
