@@ -249,6 +249,7 @@ enum gmonfmt_symbol_flag {
     GMONFMT_SYMBOL_LOCAL = 1,
     GMONFMT_SYMBOL_PLT = 2,
     GMONFMT_SYMBOL_POSITION = 4, /* no function: a line (unit 0) or the unit'th inlined call */
+    GMONFMT_SYMBOL_IFUNC = 8,
 };
 
 /* Followed by two NUL-terminated strings: the mangled name and the source file, or "". */

@@ -1,6 +1,7 @@
 /* Runs the stages in turn, and chooses the policy that they follow. */
 #include "report/cli/analysis.h"
 
+#include "report/code/chosen.h"
 #include "report/code/policy.h"
 #include "report/load/lost_calls.h"
 
@@ -50,6 +51,7 @@ static bool aggregate(struct analysis *analysis, struct needs needs, const struc
     model.lines = needs.lines;
     model.specs_may_miss = needs.specs_may_miss;
     code.inlined = model.inlined || model.focus.count || model.hide.count;
+    credit_chosen_versions(analysis->profile, analysis->images);
     analysis->code = code_create(analysis->profile, analysis->images, policy, &code);
     analysis->model = model_create(analysis->code, &model, diagnostics);
     return analysis->model != NULL;

@@ -1,7 +1,7 @@
 /* Such an arc ends at its function's first byte, where the call of -pg's hook never does. */
 #include "report/code/partial.h"
 
-static bool counts_library_calls(const struct profile *profile)
+bool counts_library_calls(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->process_count; i++)
         if (profile->processes[i].record.flags & GMONFMT_PROCESS_LIBRARY_CALLS)

@@ -9,11 +9,18 @@ static char *inlined_key(uint32_t image, const struct position *position)
     return xasprintf("%u %s %s", image, position->symbol, position->source.file ?: "");
 }
 
+/* See chosen.h. The lines there are of the code that chooses. */
+static bool stands_for_version(const struct code *code, uint32_t function, struct location at)
+{
+    return code->map->starts[function]->ifunc && code->functions[function].address == at.address;
+}
+
 static struct place *look_up(const struct code *code, struct location at)
 {
     struct image *image = image_set_get(code->images, at.image);
     uint32_t function = code_function_at(code, at);
-    bool has_source = function != NO_INDEX && function != code->overhead;
+    bool has_source = function != NO_INDEX && function != code->overhead &&
+                      !stands_for_version(code, function, at);
     struct source_line source = {0};
     size_t count = 0;
 

@@ -62,6 +62,7 @@ static void list_candidates(const struct symbol_table *table, bool functions_onl
                               .local = local && symbol->nm_class != 'P',
                               .entry = true,
                               .stub = symbol->nm_class == 'P',
+                              .ifunc = symbol->type == STT_GNU_IFUNC,
                           });
     }
     spans_keep_best(list);

@@ -15,6 +15,7 @@ struct span {
     uint32_t order; /* its symbol's place in the symbol table; lines follow all symbols */
     uint16_t rank;  /* of two at one address, the lower survives */
     bool local, entry, stub, joins;
+    bool ifunc;    /* it chooses the code that runs under its name */
     bool shared;   /* other symbols start at its address too */
     bool nameless; /* one function, of which only the extent is known */
 };

@@ -4,7 +4,6 @@
  * change of file for a change of function, and their totals would no longer be ours. */
 #include "report/base/array.h"
 #include "report/base/escape.h"
-#include "report/code/distinct.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
 #include "report/model/groups.h"
@@ -162,7 +161,7 @@ bool export_callgrind(FILE *out, const struct model *model, struct diagnostics *
     struct writer writer = {
         .out = out,
         .model = model,
-        .names = distinct_function_names(code, BY_NAME),
+        .names = names_with_partial_marks(code),
         .function_seen = XCNEWVEC(bool, code->function_count),
         .image_seen = XCNEWVEC(bool, code->profile->image_count),
         .arc_seconds = XCNEWVEC(double, model->graph->arc_count),

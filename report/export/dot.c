@@ -69,9 +69,11 @@ static void print_cost(const struct drawing *drawing, struct cost cost)
             model_percent(drawing->model, cost.seconds));
 }
 
-static void print_calls(FILE *out, uint64_t calls)
+static void print_calls(const struct drawing *drawing, uint32_t callee, uint64_t calls)
 {
-    fprintf(out, "%" PRIu64 " call%s", calls, calls == 1 ? "" : "s");
+    fprintf(drawing->out, "%s%" PRIu64 " call%s",
+            drawing->model->code->functions[callee].partly_counted ? ">=" : "", calls,
+            calls == 1 ? "" : "s");
 }
 
 /* A function's calls, or those that it makes, so that an outermost caller has a weight too. */
@@ -133,7 +135,7 @@ static void print_box(const struct drawing *drawing, uint32_t index)
     }
     if (is_counted(function)) {
         fputs("\\n", drawing->out);
-        print_calls(drawing->out, function->calls);
+        print_calls(drawing, index, function->calls);
     }
     if (function->recursive_calls)
         fprintf(drawing->out, " + %" PRIu64 " recursive", function->recursive_calls);
@@ -177,7 +179,7 @@ static void print_edge(const struct drawing *drawing, uint32_t index)
         fprintf(drawing->out, " %.3f s\\n", cost.seconds);
     if (arc->calls > 0) {
         fputc(' ', drawing->out);
-        print_calls(drawing->out, arc->calls);
+        print_calls(drawing, arc->callee, arc->calls);
     }
     fputs("\"];\n", drawing->out);
 }

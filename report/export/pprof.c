@@ -5,7 +5,6 @@
  * sample types of their own, on stacks of one frame. */
 #include "report/base/array.h"
 #include "report/base/escape.h"
-#include "report/code/distinct.h"
 #include "report/export/common.h"
 #include "report/export/export.h"
 #include "report/export/protobuf.h"
@@ -324,7 +323,7 @@ bool export_pprof(FILE *out, const struct model *model, struct diagnostics *diag
 {
     const struct code *code = model->code;
     struct writer writer = {.model = model};
-    char **names = distinct_function_names(code, BY_NAME);
+    char **names = names_with_partial_marks(code);
 
     warn_if_estimated(model, diagnostics);
     model_warn(model, true, NULL, diagnostics);

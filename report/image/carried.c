@@ -55,7 +55,7 @@ static struct symbol as_symbol(const struct profile_symbol *carried)
         .address = carried->address,
         .size = carried->size,
         .unit = carried->unit,
-        .type = STT_FUNC,
+        .type = carried->flags & GMONFMT_SYMBOL_IFUNC ? STT_GNU_IFUNC : STT_FUNC,
         .binding = local ? STB_LOCAL : STB_GLOBAL,
         .nm_class = carried->flags & GMONFMT_SYMBOL_PLT ? 'P' : nm_class,
         .in_code = true,

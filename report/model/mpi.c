@@ -184,8 +184,10 @@ static void add_calls(const struct mpi_job *job, struct site_list *list)
         uint32_t site =
             name ? find_site(job, list, &arc->caller, callee, !job->model->narrowed) : NO_INDEX;
 
-        if (site != NO_INDEX)
+        if (site != NO_INDEX) {
             job->summary->sites[site].calls += counts[i];
+            job->summary->sites[site].partly_counted |= code->functions[callee].partly_counted;
+        }
         free(name);
     }
     free(counts);

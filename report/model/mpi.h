@@ -20,6 +20,7 @@ struct mpi_site {
     struct location at;
     struct source_line source;
     uint64_t calls; /* by all ranks; 0 if they were not counted */
+    bool partly_counted;
     struct spread time;
 };
 

@@ -110,7 +110,7 @@ static void write_span(const struct names *names, size_t index, struct gmonfmt_w
         .size = span->end - span->address,
         .image = image_number,
         .flags = (span->local || span->nameless ? GMONFMT_SYMBOL_LOCAL : 0) |
-                 (span->stub ? GMONFMT_SYMBOL_PLT : 0),
+                 (span->stub ? GMONFMT_SYMBOL_PLT : 0) | (span->ifunc ? GMONFMT_SYMBOL_IFUNC : 0),
         .unit = names->list.spans[owner_of(names, index)].order + 1,
     };
     /* A carried table is a subset, so its order would not agree with other profiles' units. */

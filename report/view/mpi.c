@@ -72,6 +72,7 @@ static void add_site(struct table *table, const struct team *team, const struct 
 
     spread_cells(table, team, &site->time);
     table_add_count(table, site->calls, site->calls);
+    table_mark_calls(table, site->partly_counted);
     table_add(table, "%s", site->call);
     table_add(table, "%s", site->caller == NO_INDEX ? "" : place);
     table_add(table, "%s", site->caller == NO_INDEX ? "" : labels[site->caller]);

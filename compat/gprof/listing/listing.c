@@ -3,6 +3,7 @@
 
 #include "report/base/array.h"
 #include "report/base/escape.h"
+#include "report/code/partial.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -91,7 +92,7 @@ static void spell_names(struct listing *listing)
         bool needed = may_be_printed(listing, i);
         const char *label = needed ? function_label(listing->code, i) : "";
         const char *mark = listing->code->functions[i].partly_counted && !listing->options->compat
-                               ? " [partial]"
+                               ? PARTIAL_MARK
                                : function_mark(listing->code, i);
         char *position = needed ? source_position(listing, i) : NULL;
 

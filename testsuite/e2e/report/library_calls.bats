@@ -79,6 +79,29 @@ print(sum(math.sin(int(word)) for word in words), zlib.crc32(zlib.compress(" ".j
         gprofx --view="$view" --format=json saved >report.json
         holds "any(.. | objects; .calls == 3 and .calls_partial)"
     done
+
+    gprofx --format=dot saved >graph.dot
+    grep -E 'label="calls_inside.*n>=3 calls"' graph.dot
+    grep -E 'label="long_calls.*n1 call"' graph.dot
+    gprofx --format=callgrind saved >callgrind
+    gprofx --format=pprof saved | gunzip >pprof
+    for export in callgrind pprof; do
+        equal "$(grep -aoE '(calls_inside|long_calls)[^ ]* \[partial\]' $export | cut -c -12)" calls_inside
+    done
+}
+
+@test "an IFUNC has the time of its counted calls, and after saving" {
+    service libservice.so
+    client -fno-builtin
+    GMONX_HZ=1000 gprofx record --library-calls -o profiles -- ./client long_strings
+    gprofx --format=profile profiles >saved
+    mkdir empty
+    for input in profiles '--sysroot=empty saved'; do
+        read -ra input <<<"$input"
+        report "${input[@]}"
+        holds '[fn("strlen", "memcpy", "memmove") | .calls > 0 and .self_seconds > 0.03] == [true, true, true]'
+        holds '([fn("strlen", "memcpy", "memmove").self_seconds] | add) > 0.9 * fn("long_strings").total_seconds'
+    done
 }
 
 @test "without the option, no function is marked" {
@@ -96,5 +119,6 @@ print(sum(math.sin(int(word)) for word in words), zlib.crc32(zlib.compress(" ".j
     report --view=mpi profiles
     equal "$(query '[.sites[] | select(.call | test("Send|Recv|Barrier")) | "\(.caller) \(.call) \(.calls)"]
         | sort | join(", ")')" 'exchange MPI_Recv 25, exchange MPI_Send 25, main MPI_Barrier 14'
-    gprofx --view=mpi profiles | grep -E ' 25 +MPI_Send +ranks.c:'
+    gprofx --view=mpi profiles | grep -E ' >=25 +MPI_Send +ranks.c:'
+    holds 'all(.sites[] | select(.calls); .calls_partial)'
 }
