@@ -99,14 +99,13 @@ static bool describe(struct importer *importer, const ElfW(Rela) * relocation, u
            import->word != own_definition(importer, import_reference(import));
 }
 
-/* Counts them, and stores up to `room` of them. Returns the extent of their slots. */
-static struct range gather(struct importer *importer, bool in_plt, size_t room)
+/* Counts them, and stores up to `room` of them. */
+static void gather(struct importer *importer, bool in_plt, size_t room)
 {
     const struct loaded_elf *elf = &importer->elf;
     const ElfW(Rela) *table = elf_dynamic_table(elf, in_plt ? DT_JMPREL : DT_RELA);
     size_t count = table ? elf_dynamic(elf, in_plt ? DT_PLTRELSZ : DT_RELASZ) / sizeof *table : 0;
     uint32_t type = in_plt ? cpu_imports.plt_relocation : cpu_imports.address_relocation;
-    struct range slots = {UINTPTR_MAX, 0};
     struct import import;
 
     for (size_t i = in_plt ? 0 : elf_dynamic(elf, DT_RELACOUNT); i < count; i++) {
@@ -115,10 +114,7 @@ static struct range gather(struct importer *importer, bool in_plt, size_t room)
         if (importer->count < room)
             importer->imports[importer->count] = import;
         importer->count += !room || importer->count < room;
-        slots.start = smaller(slots.start, (uintptr_t)import.slot);
-        slots.end = larger(slots.end, (uintptr_t)(import.slot + 1));
     }
-    return slots.end ? slots : (struct range){0};
 }
 
 /* Shell's sort: qsort may call malloc. */
@@ -137,46 +133,33 @@ static void sort_by_slot(struct import *imports, size_t count)
     }
 }
 
-static struct import *import_with_slot(const struct importer *importer, uintptr_t slot)
-{
-    size_t low = 0, high = importer->outside_plt;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if ((uintptr_t)importer->imports[middle].slot == slot)
-            return &importer->imports[middle];
-        if ((uintptr_t)importer->imports[middle].slot < slot)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
-}
-
-/* Zeroed to begin with, but for `slots`. */
+/* Zeroed to begin with. */
 struct call_search {
-    struct range slots;
-    size_t segment;
-    struct slot_call call;
+    size_t next_segment;
+    struct slot_search slots;
 };
 
-/* The runtime's own calls are left alone where it is linked into the image. */
-static bool next_call(const struct importer *importer, struct call_search *search)
+/* NULL after the last. The runtime's own calls are left alone where it is linked into the image. */
+static const struct slot_call *next_call(const struct importer *importer,
+                                         struct call_search *search)
 {
-    for (; search->slots.end && search->segment < importer->elf.segment_count; search->segment++) {
-        const ElfW(Phdr) *segment = &importer->elf.segments[search->segment];
-        uintptr_t start = importer->elf.bias + segment->p_vaddr;
+    const struct loaded_elf *elf = &importer->elf;
 
-        if (segment->p_type != PT_LOAD || (~segment->p_flags & (PF_R | PF_X)))
-            continue;
-        while (cpu_next_slot_call((struct range){start, start + segment->p_filesz}, search->slots,
-                                  &search->call))
-            if (!in_runtime(search->call.place))
-                return true;
-        search->call = (struct slot_call){0};
+    for (;;) {
+        while (search->slots.code.end && cpu_next_slot_call(&search->slots))
+            if (!in_runtime(search->slots.call.place))
+                return &search->slots.call;
+        if (!importer->outside_plt || search->next_segment == elf->segment_count)
+            return NULL;
+
+        const ElfW(Phdr) *segment = &elf->segments[search->next_segment++];
+        uintptr_t start = elf->bias + segment->p_vaddr;
+
+        search->slots.code = (struct range){0};
+        if (segment->p_type == PT_LOAD && !(~segment->p_flags & (PF_R | PF_X)))
+            search->slots = (struct slot_search){importer, elf_mapping(elf).tables,
+                                                 .code = {start, start + segment->p_filesz}};
     }
-    return false;
 }
 
 static uintptr_t stub_at(const struct importer *importer, size_t number)
@@ -191,18 +174,45 @@ struct import *divert_import_at(const struct importer *importer, uintptr_t stub)
     return number < importer->count ? &importer->imports[number] : NULL;
 }
 
-static bool make_room(struct importer *importer, size_t stubs, bool near)
+/* Maps room for so many imports, and for stubs for them and the sites. Moves any imports there. */
+static bool make_room(struct importer *importer, size_t imports, size_t sites, bool near)
 {
-    size_t page = getauxval(AT_PAGESZ), code = (stubs * STUB_BYTES + page - 1) & -page;
-    size_t size = code + importer->count * sizeof *importer->imports;
+    size_t page = getauxval(AT_PAGESZ), code = ((imports + sites) * STUB_BYTES + page - 1) & -page;
+    size_t size = code + imports * sizeof *importer->imports;
     char *memory = near ? near_allocate(importer->code, size) : NULL;
 
     if (!memory && !(memory = sys_allocate(size)))
         return false;
+    if (importer->imports)
+        memcpy(memory + code, importer->imports, size - code);
+    divert_release(importer);
     importer->stubs = (struct range){(uintptr_t)memory, (uintptr_t)memory + code};
     importer->mapped = size;
     importer->imports = (struct import *)(memory + code);
     return true;
+}
+
+static bool list_imports(struct importer *importer)
+{
+    gather(importer, false, 0);
+
+    bool near = importer->count > 0;
+
+    gather(importer, true, 0);
+
+    size_t room = importer->count, sites = 0;
+
+    importer->count = 0;
+    if (!room || !make_room(importer, room, 0, near))
+        return !room;
+    gather(importer, false, room);
+    importer->outside_plt = importer->count;
+    sort_by_slot(importer->imports, importer->outside_plt);
+    gather(importer, true, room);
+    for (struct call_search search = {0};
+         cpu_imports.sites_need_stubs && next_call(importer, &search);)
+        sites++;
+    return !sites || make_room(importer, room, sites, true);
 }
 
 int divert_prepare(struct importer *importer)
@@ -217,26 +227,10 @@ int divert_prepare(struct importer *importer)
         note_hook(importer, (uintptr_t)cpu_mcount);
         note_hook(importer, (uintptr_t)cpu_fentry);
     }
-
-    struct call_search search = {.slots = gather(importer, false, 0)};
-    size_t sites = 0;
-
-    gather(importer, true, 0);
-
-    size_t room = importer->count;
-
-    while (cpu_imports.sites_need_stubs && next_call(importer, &search))
-        sites++;
-
-    bool made = room && make_room(importer, room + sites, search.slots.end);
-
-    importer->count = 0;
-    if (!made)
-        return room ? ENOMEM : 0;
-    gather(importer, false, room);
-    importer->outside_plt = importer->count;
-    sort_by_slot(importer->imports, importer->outside_plt);
-    gather(importer, true, room);
+    if (!list_imports(importer)) {
+        importer->count = importer->outside_plt = 0;
+        return ENOMEM;
+    }
     for (size_t i = 0; i < importer->count; i++) {
         struct import *import = &importer->imports[i];
 
@@ -253,30 +247,22 @@ int divert_prepare(struct importer *importer)
 static bool divert_sites(const struct importer *importer, struct patch *patch, bool running)
 {
     struct call_search search = {0};
-    struct frame_tables tables = elf_mapping(&importer->elf).tables;
-    struct range unread = {0};
     uintptr_t stub = stub_at(importer, importer->count);
     bool reached = true;
 
-    if (importer->outside_plt)
-        search.slots =
-            (struct range){(uintptr_t)importer->imports[0].slot,
-                           (uintptr_t)(importer->imports[importer->outside_plt - 1].slot + 1)};
-    while (next_call(importer, &search)) {
-        struct import *import = import_with_slot(importer, search.call.slot);
+    for (const struct slot_call *call; (call = next_call(importer, &search));) {
         uint32_t bytes;
 
-        if (!import || (running && search.call.place % CACHE_LINE > CACHE_LINE - sizeof bytes) ||
-            !cpu_confirm_call(search.call, &tables, &unread))
+        if (running && call->place % CACHE_LINE > CACHE_LINE - sizeof bytes)
             continue;
         if (cpu_imports.sites_need_stubs && stub == importer->stubs.end)
             return false;
-        if (!cpu_divert_call(search.call, &import->word, stub, &bytes))
-            reached = false;
-        else if (patch)
-            patch_write(patch, search.call.place, bytes, sizeof bytes);
+        if (!patch)
+            cpu_write_site_stub((void *)stub, *call);
+        else if (cpu_divert_call(*call, stub, &bytes))
+            patch_write(patch, call->place, bytes, sizeof bytes);
         else
-            cpu_write_site_stub((void *)stub, search.call, &import->word);
+            reached = false;
         stub += cpu_imports.sites_need_stubs ? STUB_BYTES : 0;
     }
     return reached;

@@ -67,6 +67,27 @@ struct importer {
     size_t count, outside_plt;
 };
 
+/* Of those outside the PLT; NULL if there is none. */
+static inline struct import *import_with_slot(const struct importer *importer, uintptr_t slot)
+{
+    size_t low = 0, high = importer->outside_plt;
+
+    if (!high || slot < (uintptr_t)importer->imports[0].slot ||
+        slot > (uintptr_t)importer->imports[high - 1].slot)
+        return NULL;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if ((uintptr_t)importer->imports[middle].slot == slot)
+            return &importer->imports[middle];
+        if ((uintptr_t)importer->imports[middle].slot < slot)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
 static inline bool import_is_bound(const struct import *import)
 {
     return __atomic_load_n(import->target, __ATOMIC_RELAXED) != import->unbound;

@@ -22,24 +22,36 @@ extern const char cpu_import_missed[] __attribute__((visibility("hidden")));
 
 void cpu_write_stub(void *stub, const struct import *import);
 
-/* Four bytes of an instruction that calls or jumps to the address in `slot`, or loads it for that
- * purpose alone. */
+/* Four bytes of an instruction that calls or jumps to the address in an import's slot, or loads it
+ * for that purpose alone. */
 struct slot_call {
-    uintptr_t place, slot;
+    uintptr_t place;
+    struct import *import;
+    bool again; /* the last call had this place too, with another import that it may be of */
 };
 
-/* Steps a zeroed `call` through all that looks like one in `code`, with its slot in `slots`. */
-bool cpu_next_slot_call(struct range code, struct range slots, struct slot_call *call);
+#define MOST_GUESSES 32
 
-/* Whether what was found may be changed. `unread` is zeroed to begin with, and keeps what is left
- * of a function from one call to the next, by rising address. */
-bool cpu_confirm_call(struct slot_call call, const struct frame_tables *tables,
-                      struct range *unread);
+/* From `call` on it is the port's, and zeroed to begin with. */
+struct slot_search {
+    const struct importer *importer;
+    struct frame_tables tables;
+    struct range code;
 
-/* The four bytes that make the call use `word` instead, by way of `stub` if sites need stubs;
- * false if that is out of reach. */
-bool cpu_divert_call(struct slot_call call, const uintptr_t *word, uintptr_t stub, uint32_t *bytes);
-void cpu_write_site_stub(void *stub, struct slot_call call, const uintptr_t *word);
+    struct slot_call call;
+    struct range function; /* or what is left to read of it */
+    struct import *guesses[MOST_GUESSES + 1];
+    size_t guess_count, guesses_given;
+};
+
+/* Steps `call` through those in `code`. It may also find something that is not one, if
+ * cpu_divert_call would leave its effect unchanged. */
+bool cpu_next_slot_call(struct slot_search *search);
+
+/* The four bytes that make the call use the import's `word` instead, by way of `stub` if sites need
+ * stubs; false if that is out of reach. Each call's stub follows the last one's. */
+bool cpu_divert_call(struct slot_call call, uintptr_t stub, uint32_t *bytes);
+void cpu_write_site_stub(void *stub, struct slot_call call);
 
 /* Where the call that ends at `end`, in `code`, goes: the word that it or its PLT stub jumps
  * through, or else the function, as before any thunk took it over. 0 if there is no such call, or

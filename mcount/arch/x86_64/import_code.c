@@ -19,6 +19,7 @@
 #define BY_RIP_MASK 0xc7
 #define LEAVE 0xc9
 #define LOAD 0x8b
+#define USE_BYTES 6 /* from the opcode on */
 #define REX_W 0x48
 #define REX_R 0x04
 
@@ -65,19 +66,6 @@ static const uint8_t *next_opcode(const uint8_t *byte, const uint8_t *end)
     return byte;
 }
 
-bool cpu_next_slot_call(struct range code, struct range slots, struct slot_call *call)
-{
-    const uint8_t *byte = (const uint8_t *)(call->place ? call->place : code.start + 1);
-    const uint8_t *end = (const uint8_t *)code.end - 1 - sizeof(int32_t);
-
-    for (; (byte = next_opcode(byte, end)) < end; byte++) {
-        *call = (struct slot_call){(uintptr_t)byte + 2, cpu_displaced((uintptr_t)byte + 6)};
-        if (range_holds(slots, call->slot))
-            return true;
-    }
-    return false;
-}
-
 /* Reads on to the instruction that holds this byte; false at one that is not known. */
 static bool read_up_to(struct range *unread, uintptr_t byte, struct instruction *holder)
 {
@@ -94,10 +82,10 @@ static bool read_up_to(struct range *unread, uintptr_t byte, struct instruction 
 /* Parts of other instructions can spell a call: a backward call and `and $N, %eax` hold a jump
  * through the word N bytes on. Code that cannot be read from a function's start is taken on trust,
  * as some linkers' stubs must be. */
-bool cpu_confirm_call(struct slot_call call, const struct frame_tables *tables,
-                      struct range *unread)
+static bool is_call(struct slot_search *search, const uint8_t *opcode)
 {
-    const uint8_t *opcode = (const uint8_t *)call.place - 2;
+    const struct frame_tables *tables = &search->tables;
+    struct range *unread = &search->function;
     struct frame_entry entry;
     struct instruction holder;
 
@@ -106,26 +94,42 @@ bool cpu_confirm_call(struct slot_call call, const struct frame_tables *tables,
                       ? entry.function
                       : (struct range){0};
     if (unread->end && read_up_to(unread, (uintptr_t)opcode, &holder) &&
-        (holder.end != call.place + sizeof(int32_t) ||
+        (holder.end != (uintptr_t)opcode + USE_BYTES ||
          (*opcode == LOAD ? unread->start != (uintptr_t)opcode - 1 : holder.flow == FLOW_ON)))
         return false;
     return *opcode == INDIRECT || loads_only_to_call(tables, (uintptr_t)opcode - 1);
 }
 
-bool cpu_divert_call(struct slot_call call, const uintptr_t *word, uintptr_t stub, uint32_t *bytes)
+bool cpu_next_slot_call(struct slot_search *search)
 {
-    intptr_t displacement = displacement_to(word, call.place);
+    struct slot_call *call = &search->call;
+    const uint8_t *byte = (const uint8_t *)(call->place ? call->place : search->code.start + 1);
+    const uint8_t *end = (const uint8_t *)search->code.end - (USE_BYTES - 1);
+
+    for (; (byte = next_opcode(byte, end)) < end; byte++) {
+        uintptr_t after = (uintptr_t)byte + USE_BYTES;
+
+        call->place = after - sizeof(int32_t);
+        call->import = import_with_slot(search->importer, cpu_displaced(after));
+        if (call->import && is_call(search, byte))
+            return true;
+    }
+    return false;
+}
+
+bool cpu_divert_call(struct slot_call call, uintptr_t stub, uint32_t *bytes)
+{
+    intptr_t displacement = displacement_to(&call.import->word, call.place);
 
     (void)stub;
     *bytes = (uint32_t)displacement;
     return displacement == (int32_t)displacement;
 }
 
-void cpu_write_site_stub(void *stub, struct slot_call call, const uintptr_t *word)
+void cpu_write_site_stub(void *stub, struct slot_call call)
 {
     (void)stub;
     (void)call;
-    (void)word;
 }
 
 uintptr_t cpu_way_of_call(struct range code, uintptr_t end)

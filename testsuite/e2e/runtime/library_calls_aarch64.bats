@@ -48,6 +48,13 @@ setup() {
     done
 }
 
+@test "an address that is kept on the stack, or loaded further on, is followed to its call" {
+    client
+    compile kept.so -fPIC -shared "$IMPORTS/kept.c" -L. -lservice -Wl,-z,now
+    profile ./client plugins 3 now ./kept.so
+    has_arcs 'keeps_addresses '{plain,calls_inside,shared_inside}' 3'
+}
+
 @test "scalable vectors pass through a counted call" {
     compile libvectors.so -fPIC -shared -DLIBRARY -march=armv8.2-a+sve "$IMPORTS/vectors.c"
     compile app -march=armv8.2-a+sve "$IMPORTS/vectors.c" -L. -lvectors "-Wl,-rpath,$PWD" \
