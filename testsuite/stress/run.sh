@@ -30,10 +30,11 @@ fail() {
     exit 1
 }
 
-# storm TIMEOUT-ARGUMENT...: the seed's lowest bits choose the audit hook, rewriting and -mfentry.
+# storm TIMEOUT-ARGUMENT...: the seed's lowest bits choose the audit hook, rewriting, -mfentry and
+# the counting of library calls.
 storm() {
     local folder=$scratch/${hooks[seed / 4 % ${#hooks[@]}]}
-    local settings=(GMONX_HZ=10000 "GMONX_REWRITE=$((seed / 2 % 2))")
+    local settings=(GMONX_HZ=10000 "GMONX_REWRITE=$((seed / 2 % 2))" "GMONX_LIBRARY_CALLS=$((seed / 8 % 2))")
     ((seed % 2)) || settings+=("LD_AUDIT=$libraries/libgmonx-audit.so")
     rm -rf profiles && mkdir profiles
     status=0
