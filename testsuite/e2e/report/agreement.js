@@ -165,11 +165,12 @@ function readOutputs(options, withPprof) {
   const json = (...words) => JSON.parse(output("--format=json", ...words));
   const folded = matches(output("--format=folded"), /^(?:\[stack cut\];)?(.*) (\d+)$/gm);
   const diff = JSON.parse(gprofx("diff", "--format=json", ...options, "late", "late"));
+  const changes = byName(diff.functions.map((fn) => [fn.name, fn.new_seconds, fn.old_total_seconds]));
   const flat = matches(output("-bp"), /^ *[\d.]+ +[\d.]+ +([\d.]+) .{27} (\S.*)$/gm);
   const both = ["self", "total"];
   const outputs = {
     folded: [addUp(folded.map(([path, us]) => [path.split(";").map(bare), us / 1e6])), both, 1e-3],
-    diff: [byName(diff.functions.map((fn) => [fn.name, fn.new_seconds, fn.old_total_seconds])), both, 1e-6],
+    diff: [changes, ["self"], 1e-6],
     callgrind: [readCallgrind(output("--format=callgrind")), ["self"], 1e-4],
     flat: [byName(flat.map((row) => row.reverse())), ["self"], 0.0051],
   };
@@ -244,6 +245,7 @@ function check(seed, hasStacks) {
     for (const key of keys) agree(`${name}: ${key}`, figures[key], truth[key], tolerance);
   agree("graph: self", read.graph.self, truth.self, 0.0101);
   agree("graph: total", read.graph.total, totals(functions), 0.0101);
+  agree("diff: total", outputs.diff[0].total, totals(functions), 1e-6);
   for (const fn of functions.filter(({ kind }) => kind === "function"))
     assert.deepStrictEqual(
       [fn.name, fn.calls - fn.recursive_calls, Number(fn.recursive_calls)],
