@@ -2,11 +2,13 @@
 #include "report/diff/changes.h"
 
 #include "report/base/array.h"
-#include "report/base/text_map.h"
 #include "report/diff/calls.h"
 #include "report/diff/gate.h"
 #include "report/diff/match.h"
+#include "report/diff/notes.h"
 #include "report/diff/pace.h"
+
+#include <sys/param.h>
 
 /* Totals repeat self times, so they get a smaller chance of a false alarm, by this factor. */
 #define TOTALS_CAUTION 2
@@ -24,6 +26,7 @@ struct reading {
 struct grid {
     struct reading readings[SIDES * MOST_SERIES], *end;
     size_t row_count;
+    bool apart;
 };
 
 const char *time_verdict(const struct changes *changes, const struct time_change *change)
@@ -57,10 +60,28 @@ static void enrol(struct reading *reading, struct roster *roster)
     free(own.members);
 }
 
+static bool are_apart(const struct runs sides[SIDES])
+{
+    uint64_t first[SIDES] = {UINT64_MAX, UINT64_MAX}, last[SIDES] = {0};
+
+    for (enum side side = OLD; side < SIDES; side++) {
+        for (size_t run = 0; run < sides[side].count; run++) {
+            const struct profile *profile = sides[side].models[run]->profile;
+
+            for (size_t i = 0; i < profile->process_count; i++) {
+                first[side] = MIN(first[side], profile->processes[i].record.started_ns);
+                last[side] = MAX(last[side], profile->processes[i].record.started_ns);
+            }
+        }
+    }
+    return last[OLD] < first[NEW] || last[NEW] < first[OLD];
+}
+
 static void line_up(struct grid *grid, const struct runs sides[SIDES])
 {
     struct roster rosters[SIDES] = {0};
 
+    grid->apart = are_apart(sides);
     grid->end = grid->readings;
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t run = 0; run < sides[side].count; run++) {
@@ -91,7 +112,7 @@ static void line_up(struct grid *grid, const struct runs sides[SIDES])
 
 static struct series read_series(const struct grid *grid, size_t row, bool total)
 {
-    struct series series = {0};
+    struct series series = {.apart = grid->apart};
 
     for (const struct reading *reading = grid->readings; reading < grid->end; reading++) {
         uint32_t function = reading->functions[row];
@@ -144,8 +165,9 @@ static struct change read_row(const struct grid *grid, size_t row, const size_t 
 static struct series compare_wholes(struct changes *changes, const struct grid *grid)
 {
     const struct model_options *options = &changes->sides[OLD].models[0]->options;
-    struct series sampled = {0}, cpu = {0}, overhead = {0};
+    struct series sampled = {.apart = grid->apart}, cpu = sampled, overhead = {0};
 
+    changes->apart = grid->apart;
     changes->measured = true;
     changes->by_kernel = !options->focus.count && options->measure == &measures[MEASURE_CPU];
     for (const struct reading *reading = grid->readings; reading < grid->end; reading++) {
@@ -264,20 +286,6 @@ static void index_items(struct changes *changes, struct grid *grid)
     free(items);
 }
 
-static void gather_notes(const struct runs *runs, struct diagnostics *notes)
-{
-    struct text_map *seen = text_map_create();
-
-    for (size_t run = 0; run < runs->count; run++) {
-        const struct diagnostics *own = &runs->models[run]->notes;
-
-        for (size_t i = 0; i < own->warning_count; i++)
-            if (text_map_add(seen, own->warnings[i], run)->value == run)
-                warning(notes, "%s", own->warnings[i]);
-    }
-    text_map_free(seen);
-}
-
 struct changes changes_compute(const struct runs sides[SIDES], const struct diff_options *options)
 {
     struct changes changes = {.options = options, .sides = sides};
@@ -289,7 +297,7 @@ struct changes changes_compute(const struct runs sides[SIDES], const struct diff
     compare_functions(&changes, &grid, &whole);
     index_items(&changes, &grid);
     for (enum side side = OLD; side < SIDES; side++)
-        gather_notes(&sides[side], &changes.notes[side]);
+        notes_gather(&sides[side], &changes.notes[side]);
     gate_judge(&changes);
     return changes;
 }

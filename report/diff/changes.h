@@ -34,11 +34,12 @@ struct changes {
     long double all_calls[SIDES]; /* the sum of the judged calls */
     bool by_kernel;               /* `whole` is CPU time; otherwise it is sampled time */
     bool suspect;                 /* the clock may have skewed some run, so no time is judged */
+    bool apart;                   /* all runs of one side began before any of the other */
     bool measured;                /* every run's totals come from stacks */
     struct change *items;         /* by the size of the change in self time; overhead is not one */
     size_t count;
     uint32_t **item_of[SIDES];       /* by model and function: an index in `items`, or NO_INDEX */
-    struct diagnostics notes[SIDES]; /* those of the side's models, each once */
+    struct diagnostics notes[SIDES]; /* from notes_gather */
     bool regressed;
 };
 

@@ -1,6 +1,6 @@
 /* The diff for programs, with every function of either side. */
-#include "report/base/array.h"
 #include "report/base/json.h"
+#include "report/base/array.h"
 #include "report/diff/changes.h"
 
 /* A key for each side. */
@@ -18,7 +18,8 @@ static void write_time_change(struct json *json, const struct changes *changes,
     json_flag(json, "regressed", change->regressed);
 }
 
-/* Adds a model's totals as the report's JSON has them: an estimate takes a cycle as one function. */
+/* Adds a model's totals as the report's JSON has them: an estimate takes a cycle as one function.
+ */
 static void add_totals(double *sums, const struct model *model, const uint32_t *item_of,
                        graph_totaller *graph_totals)
 {

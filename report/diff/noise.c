@@ -1,5 +1,6 @@
 /* With one run a side, samples are taken as Poisson counts, which overstates the error of a regular
- * sampler. With more, the runs' own spread takes over from that, in a pooled t-test. Either way the
+ * sampler. With more, what the runs vary beyond that is added. Sampling's error is known, but that
+ * part is estimated from a few runs, so it alone pays for Student's wider tails. Either way the
  * chance of a false alarm is shared among all comparisons (Bonferroni): equally, or with several
  * runs in proportion to their time.
  *
@@ -19,6 +20,10 @@
  * freedom: enough to make up the first figure, and never fewer than the second. */
 #define ENOUGH_FREEDOM 10
 #define LEAST_EXPECTED_FREEDOM 2
+
+/* A machine's speed wanders, so runs that follow each other agree better than the sides do, unless
+ * those take turns. Without turns, the variance beyond sampling counts this many times. */
+#define APART_CAUTION 4
 
 /* The whole run has nothing to be measured against, so it is held to a smaller chance. */
 #define WHOLE_CHANCE (FALSE_ALARM_CHANCE / 5)
@@ -88,7 +93,8 @@ static struct evidence plain_evidence(const struct series *series)
                              series_freedom(series)};
 }
 
-/* `variance` is what sampling adds to the difference. */
+/* `variance` is what sampling adds to the difference. The threshold is the normal one if that is
+ * all, and nears Student's as the rest outgrows it. */
 static double spread_margin(const struct series *series, struct evidence evidence, double variance,
                             double chance)
 {
@@ -96,9 +102,16 @@ static double spread_margin(const struct series *series, struct evidence evidenc
     double freedom = (double)evidence.freedom + assumed;
     double expected =
         variance + series_dilution(series) * pow(RUN_VARIATION / 2 * series_middle(series), 2);
+    double squares = evidence.squares + assumed * expected;
 
-    return student_threshold(chance, (unsigned)freedom) *
-           sqrt((evidence.squares + assumed * expected) / freedom);
+    if (series->apart)
+        squares +=
+            (APART_CAUTION - 1) * fmax(0, evidence.squares - (double)evidence.freedom * variance);
+
+    double whole = fmax(variance, squares / freedom), normal = student_threshold(chance, 0);
+    double surcharge = student_threshold(chance, (unsigned)freedom) - normal;
+
+    return normal * sqrt(whole) + surcharge * sqrt(whole - variance);
 }
 
 static struct time_change means_of(const struct series *series)
@@ -138,13 +151,15 @@ static struct time_change compare_at_pace(const struct series *part, const struc
     double of_pace = covariation(pace, pace), shared = covariation(pace, &own);
     double response = fmax(0, shared / of_pace);
     double left = fmax(0, covariation(&own, &own) - response * shared);
+    /* An error in the response counts for more, the further the sides' paces lie apart. */
+    double leverage = 1 + pace->between * pace->between / of_pace / series_dilution(part);
     struct evidence evidence = {
-        (series_dilution(part) + pace->between * pace->between / of_pace) * left * unit * unit,
+        leverage * series_dilution(part) * left * unit * unit,
         series_freedom(part) - 1,
     };
     struct time_change change = means_of(part);
 
-    change.margin = spread_margin(part, evidence, variance, chance);
+    change.margin = spread_margin(part, evidence, leverage * variance, chance);
     if (logarithmic) {
         double growth = own.between - response * pace->between;
         double unchanged = change.seconds[NEW] * exp(-growth);

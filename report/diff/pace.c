@@ -1,5 +1,7 @@
 /* A run's pace is a weighted mean of the logarithms of its functions' times. Between the sides, a
- * function may also have changed for real, so there its say is clipped to the quartiles of all. */
+ * function may also have changed for real, so there its say is clipped to the quartiles of all.
+ * That would also clip a strong or weak response to the machine, so a second round clips only what
+ * the first one's pace does not explain. */
 #include "report/diff/pace.h"
 
 #include "report/base/array.h"
@@ -15,6 +17,8 @@
 
 /* Runs that agree more closely than this show no pace. */
 #define LEAST_SQUARES 1e-9
+
+#define ROUNDS 2
 
 struct vote {
     double change, weight;
@@ -33,8 +37,19 @@ static double weight_of(const struct series *self)
 
 void witnesses_add(struct witnesses *witnesses, const struct series *self)
 {
-    if (is_witness(self))
-        *ARRAY_PUSH(witnesses->selves, witnesses->count, witnesses->capacity) = *self;
+    if (!is_witness(self))
+        return;
+    *ARRAY_PUSH(witnesses->selves, witnesses->count, witnesses->capacity) = *self;
+    witnesses->weight += weight_of(self);
+    witnesses->reach = BELIEVABLE * sqrt(series_dilution(self) / (double)series_freedom(self));
+}
+
+static double explained(const struct witnesses *witnesses, const struct variation *own)
+{
+    const struct variation *guess = &witnesses->guess;
+    double squares = covariation(guess, guess);
+
+    return squares > LEAST_SQUARES ? guess->between * covariation(guess, own) / squares : 0;
 }
 
 static int compare_votes(const void *left, const void *right)
@@ -49,9 +64,9 @@ static void find_quartiles(struct witnesses *witnesses)
 
     for (size_t i = 0; i < witnesses->count; i++) {
         const struct series *self = &witnesses->selves[i];
+        struct variation own = series_variation(self, true);
 
-        votes[i] = (struct vote){series_variation(self, true).between, weight_of(self)};
-        witnesses->weight += votes[i].weight;
+        votes[i] = (struct vote){own.between - explained(witnesses, &own), weight_of(self)};
     }
     qsort(votes, witnesses->count, sizeof *votes, compare_votes);
     for (size_t i = 0; i < witnesses->count; below += votes[i++].weight) {
@@ -67,20 +82,25 @@ static void add_say(struct variation *sum, const struct witnesses *witnesses,
                     const struct series *self, double weight)
 {
     struct variation say = series_variation(self, true);
+    double expected = explained(witnesses, &say);
 
     for (size_t i = 0; i < ARRAY_SIZE(say.within); i++)
         sum->within[i] += weight * say.within[i];
-    sum->between += weight * fmin(fmax(say.between, witnesses->least), witnesses->most);
+    sum->between +=
+        weight * fmin(fmax(say.between, expected + witnesses->least), expected + witnesses->most);
 }
 
 void witnesses_finish(struct witnesses *witnesses)
 {
-    find_quartiles(witnesses);
-    for (size_t i = 0; i < witnesses->count; i++) {
-        const struct series *self = &witnesses->selves[i];
+    for (int round = 0; round < ROUNDS; round++) {
+        witnesses->guess = witnesses->sum;
+        witnesses->sum = (struct variation){0};
+        find_quartiles(witnesses);
+        for (size_t i = 0; i < witnesses->count; i++) {
+            const struct series *self = &witnesses->selves[i];
 
-        add_say(&witnesses->sum, witnesses, self, weight_of(self) / witnesses->weight);
-        witnesses->reach = BELIEVABLE * sqrt(series_dilution(self) / (double)series_freedom(self));
+            add_say(&witnesses->sum, witnesses, self, weight_of(self) / witnesses->weight);
+        }
     }
     free(witnesses->selves);
     witnesses->selves = NULL;

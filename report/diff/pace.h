@@ -8,8 +8,9 @@
 struct witnesses {
     struct series *selves;
     size_t count, capacity;
-    double least, most;   /* the quartiles of their changes */
-    struct variation sum; /* weighted */
+    struct variation guess; /* the last round's `sum` */
+    double least, most;     /* the quartiles of their changes, beyond what `guess` explains */
+    struct variation sum;   /* weighted */
     double weight;
     double reach; /* the largest believable `between`, over the root of the squares `within` */
 };

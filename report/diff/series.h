@@ -13,6 +13,7 @@ struct series {
     double seconds[SIDES][MOST_SERIES]; /* each model's, for one run */
     struct cost sum[SIDES];             /* over all runs */
     size_t runs[SIDES];
+    bool apart; /* the sides did not take turns */
 };
 
 /* Adds a model's figure, which is the sum of `runs` runs. */

@@ -7,6 +7,9 @@
 /* The most rows of totals, and of calls. */
 #define USUAL_ROWS 20
 
+/* The most functions that the verdict names for their totals alone. */
+#define NAMED_TOTALS 3
+
 /* A smaller drift would show as 0.0%. */
 #define LEAST_DRIFT 0.0005
 
@@ -62,6 +65,9 @@ static void print_runs(const struct printer *printer)
         terminal_say(&printer->terminal,
                      "The margins do not know how much runs vary here: for that, give each side a "
                      "folder of several runs.");
+    else if (changes->apart)
+        terminal_say(&printer->terminal,
+                     "The margins are wider, and less sure, since the sides did not take turns.");
     if (fabs(changes->drift - 1) >= LEAST_DRIFT && !changes->suspect)
         terminal_say(&printer->terminal,
                      "To judge by most functions, the machine was %s for the new side (%+.1f%%). "
@@ -171,21 +177,29 @@ static int compare_ranked(const void *left, const void *right)
     return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->change, b->change);
 }
 
+/* The changes that have a size, largest first. To be freed. */
+static struct ranked *rank(const struct changes *changes, sizer *size_of, size_t *count)
+{
+    struct ranked *ranked = XNEWVEC(struct ranked, changes->count);
+
+    *count = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        ranked[*count] = (struct ranked){size_of(&changes->items[i]), &changes->items[i]};
+        *count += ranked[*count].size > 0;
+    }
+    qsort(ranked, *count, sizeof *ranked, compare_ranked);
+    return ranked;
+}
+
 typedef void row_adder(struct printer *printer, struct table *table, const struct change *change);
 
 /* Returns how many changed. */
 static size_t print_largest(struct printer *printer, struct table table, const char *noun,
                             sizer *size_of, row_adder *add_rows)
 {
-    const struct changes *changes = printer->changes;
-    struct ranked *ranked = XNEWVEC(struct ranked, changes->count);
-    size_t count = 0;
+    size_t count;
+    struct ranked *ranked = rank(printer->changes, size_of, &count);
 
-    for (size_t i = 0; i < changes->count; i++) {
-        ranked[count] = (struct ranked){size_of(&changes->items[i]), &changes->items[i]};
-        count += ranked[count].size > 0;
-    }
-    qsort(ranked, count, sizeof *ranked, compare_ranked);
     for (size_t i = 0; i < count && i < USUAL_ROWS; i++)
         add_rows(printer, &table, ranked[i].change);
     if (count)
@@ -262,6 +276,55 @@ static void print_regression(const struct printer *printer, const char *name, co
                  change->seconds[NEW]);
 }
 
+/* Every caller inherits a slowdown, but it is a larger part of those that are nearer to it. */
+static long double failed_total_growth(const struct change *change)
+{
+    return change->total.regressed && !change->self.regressed
+               ? time_delta(&change->total) / change->total.seconds[NEW]
+               : 0;
+}
+
+/* Returns how many there are. */
+static size_t print_failed_totals(struct printer *printer)
+{
+    size_t count;
+    struct ranked *ranked = rank(printer->changes, failed_total_growth, &count);
+
+    for (size_t i = 0; i < count && i < NAMED_TOTALS; i++)
+        print_regression(printer, change_label(printer, ranked[i].change), " with its callees",
+                         &ranked[i].change->total);
+    if (count > NAMED_TOTALS)
+        terminal_say(&printer->terminal, "More totals above %g%%, which --format=json lists: %zu.",
+                     printer->changes->options->time.percent, count - NAMED_TOTALS);
+    free(ranked);
+    return count;
+}
+
+/* Runs that are too short pass whatever happened, so a pass says how much it proves. */
+static void print_pass(struct printer *printer)
+{
+    const struct changes *changes = printer->changes;
+    const struct change *largest = NULL;
+    double limit = changes->options->time.percent;
+
+    terminal_say(&printer->terminal, "No regression above %g%%.", limit);
+    for (const struct change *change = changes->items; change < changes->items + changes->count;
+         change++)
+        if (change->self.seconds[OLD] > (largest ? largest->self.seconds[OLD] : 0))
+            largest = change;
+    if (!largest) {
+        terminal_say(&printer->terminal, "No function of the old side has a sample to judge by.");
+        return;
+    }
+
+    double margin = round(100 * largest->self.margin / largest->self.seconds[OLD]);
+    if (margin > fmax(limit, 100 * RUN_VARIATION))
+        terminal_say(&printer->terminal,
+                     "But up to %.0f%% would pass as noise in %s, which has the most self time. "
+                     "Longer runs, or more of them, narrow that.",
+                     margin, change_label(printer, largest));
+}
+
 static void print_time_verdict(struct printer *printer)
 {
     const struct changes *changes = printer->changes;
@@ -273,16 +336,13 @@ static void print_time_verdict(struct printer *printer)
          change++) {
         if (change->self.regressed)
             print_regression(printer, change_label(printer, change), "", &change->self);
-        else if (change->total.regressed)
-            print_regression(printer, change_label(printer, change), " with its callees",
-                             &change->total);
-        any |= change->self.regressed || change->total.regressed;
+        any |= change->self.regressed;
     }
+    any |= print_failed_totals(printer) > 0;
     if (times_go_unjudged(changes))
         terminal_say(&printer->terminal, "No verdict on times, since they cannot be judged.");
     else if (!any)
-        terminal_say(&printer->terminal, "No regression above %g%%.",
-                     changes->options->time.percent);
+        print_pass(printer);
 }
 
 static void print_calls_verdict(struct printer *printer)

@@ -188,6 +188,27 @@ static void five_runs_catch_a_fifth_more_in_a_fifth_of_the_time(void **state)
                         DIFFS);
 }
 
+static struct time_change compare_hits(const int hits[SIDES][5], bool apart)
+{
+    struct series part = {.apart = apart};
+
+    for (enum side side = OLD; side < SIDES; side++)
+        for (size_t run = 0; run < 5; run++)
+            series_add(&part, side, (struct cost){hits[side][run] * PERIOD, hits[side][run]}, 1);
+    return compare_part(&part, &(struct yardstick){&part, .all_seconds = series_middle(&part)},
+                        NULL);
+}
+
+/* 100 samples a run have a variance of 40 in the difference, and vary by less than that here. */
+static void sampling_error_is_known_and_so_is_normal(void **state)
+{
+    static const int hits[SIDES][5] = {{95, 105, 100, 97, 103}, {103, 100, 95, 105, 97}};
+
+    (void)state;
+    assert_float_equal(compare_hits(hits, false).margin / PERIOD, 2.5758 * sqrt(40), 1e-2);
+    assert_float_equal(compare_hits(hits, true).margin / PERIOD, 2.5758 * sqrt(40), 1e-2);
+}
+
 static void one_functions_gain_does_not_make_another_slower(void **state)
 {
     (void)state;
@@ -209,6 +230,7 @@ int main(void)
         cmocka_unit_test(the_threshold_for_few_runs_is_students),
         cmocka_unit_test(five_equal_runs_are_seldom_flagged_on_any_machine),
         cmocka_unit_test(five_runs_catch_a_fifth_more_in_a_fifth_of_the_time),
+        cmocka_unit_test(sampling_error_is_known_and_so_is_normal),
         cmocka_unit_test(one_functions_gain_does_not_make_another_slower),
         cmocka_unit_test(two_runs_a_side_still_catch_a_large_slowdown),
     };

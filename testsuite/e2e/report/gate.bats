@@ -77,6 +77,50 @@ changes() {
     holds 'fn("first") | .new_seconds / (.old_seconds + .drift_seconds) | near(1.2; 0.01)'
 }
 
+@test "sides that did not take turns get wider margins, whichever came first" {
+    local turn hits=(9500 10000 10500 9800 10200)
+    for turn in 0 1 2 3 4; do
+        add_run old <<<"fact started $((100 + 2 * turn))"$'\n'"stack ${hits[turn]} main work"
+        for side in between:101 after:200 before:10; do
+            add_run "${side%:*}" <<<"fact started $((${side#*:} + 2 * turn))"$'\n'"stack $((hits[turn] + 1200)) main work"
+        done
+    done
+    run -2 gprofx diff --fail-above=10 old between
+    [[ $output != *turns* ]]
+    for side in after before; do
+        run -0 gprofx diff --fail-above=10 old $side
+        contains "$output" "since the sides did not take turns"
+    done
+}
+
+@test "a pass says what the runs were too short to show" {
+    add_runs short 'stack 40 main work' 100 100 100 100 100
+    add_runs long 'stack 4000 main work' 100 100 100 100 100
+    add_runs unsampled 'arc 1 main work' 100 100
+    run -0 gprofx diff --fail-above=10 short short
+    contains "$output" "But up to 26% would pass as noise in work"
+    run -0 gprofx diff --fail-above=10 long long
+    equal "${lines[-1]}" "No regression above 10%."
+    run -0 gprofx diff --fail-above=10 unsampled unsampled
+    contains "$output" "No function of the old side has a sample"
+}
+
+@test "a note that several runs have, each with its own figures, is given once" {
+    for elapsed in 50000 60000 70000; do
+        add_run old <<<"fact elapsed $elapsed"$'\nstack 500 main work'
+    done
+    run -0 gprofx diff old old
+    equal "$(grep -c 'mostly waited' <<<"$output")" 2
+}
+
+@test "of the totals that fail, the verdict names those nearest to the cause" {
+    printf 'stack %d main %s\n' 9000 copy 100 'a b c d e copy' 50 a 50 'a b' 50 'a b c' 50 'a b c d' | one_thread old
+    printf 'stack %d main %s\n' 9000 copy 900 'a b c d e copy' 50 a 50 'a b' 50 'a b c' 50 'a b c d' | one_thread new
+    run -2 gprofx diff --fail-above=50 old new
+    equal "$(sed -n 's/^Regression above 50%: \(.*\) with its callees.*/\1/p' <<<"$output" | xargs)" "e d c"
+    contains "$output" "More totals above 50%, which --format=json lists: 2."
+}
+
 @test "a total that grows fails, though no self time does" {
     printf 'stack %d main %s\n' 9000 'load copy' 300 'request copy' | one_thread old
     printf 'stack %d main %s\n' 9000 'load copy' 900 'request copy' | one_thread new
