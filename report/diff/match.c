@@ -25,6 +25,7 @@ struct entry {
     uint32_t place; /* in its list; NO_INDEX once it is paired */
     struct member member;
     char *key;
+    bool has_candidate; /* in the last round, the other side had its key too */
 };
 
 struct matching {
@@ -44,15 +45,19 @@ static char *image_key(const struct profile *profile, uint32_t image)
     return xstrndup(name, version ? (size_t)(version - name) + strlen(".so") : strlen(name));
 }
 
-static char *make_key(const struct model *model, uint32_t index, const struct round *round)
+/* Source files are slow to read, so one is looked up only if it can settle a choice. */
+static char *make_key(const struct entry *entry, const struct round *round)
 {
+    const struct model *model = entry->member.model;
+    uint32_t index = entry->member.function;
     const struct function *function = &model->code->functions[index];
     bool named = function_has_symbol(function);
     const char *name = named ? function->symbol : function_name(model->code, index);
     int length = named && !round->by_clone ? 1 + strcspn(name + !!*name, ".") : strlen(name);
     char *image = round->by_image ? image_key(model->profile, function->image) : NULL;
     uint32_t line;
-    const char *file = round->by_file ? function_file(model->code, index, &line) : NULL;
+    const char *file =
+        round->by_file && entry->has_candidate ? function_file(model->code, index, &line) : NULL;
     char *key = xasprintf("%s/%s/%.*s%s", image ? image : "", file ? lbasename(file) : "", length,
                           name, function->kind == FUNCTION_INLINED ? "/inlined" : "");
 
@@ -84,6 +89,8 @@ static void pair_up(struct matching *matching, struct entry *entries, size_t cou
 
     while (olds < count && entries[olds].side == OLD)
         olds++;
+    for (size_t i = 0; i < count; i++)
+        entries[i].has_candidate = olds > 0 && olds < count;
     for (size_t i = 0; (in_order || count == 2) && i < olds && olds + i < count; i++) {
         matching->places[entries[olds + i].place] = entries[i].place;
         entries[i].place = entries[olds + i].place = NO_INDEX;
@@ -96,7 +103,7 @@ static void play_round(struct matching *matching, const struct round *round)
     size_t count = matching->entry_count;
 
     for (size_t i = 0; i < count; i++)
-        entries[i].key = make_key(entries[i].member.model, entries[i].member.function, round);
+        entries[i].key = make_key(&entries[i], round);
     qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && strcmp(entries[start].key, entries[end].key) == 0)
@@ -121,7 +128,7 @@ uint32_t *roster_merge(struct roster *roster, const struct roster *newcomers, bo
     for (enum side side = OLD; side < SIDES; side++)
         for (uint32_t i = 0; i < lists[side]->count; i++)
             matching.entries[matching.entry_count++] =
-                (struct entry){side, i, lists[side]->members[i], NULL};
+                (struct entry){side, i, lists[side]->members[i], NULL, false};
     for (size_t i = 0; roster->count && i < ARRAY_SIZE(rounds); i++)
         if (rebuilt || (rounds[i].by_image && rounds[i].by_clone))
             play_round(&matching, &rounds[i]);
