@@ -76,7 +76,7 @@ int main(int argc, char **argv)
     for (uint32_t i = 0; i < CELLS; i++)
         cells[i] = next(i) % CELLS;
     for (long round = 0; round < rounds; round++) {
-        mix(1400 * (100 + extra));
+        mix(1100 * (100 + extra));
         chase();
         integrate();
         sort(round);
