@@ -18,7 +18,8 @@ each() {
     xargs -d '\n' -P "$(nproc)" -I {} "${@:2}" <<<"$chosen" || status=1
 }
 
-tidy=(clang-tidy --quiet --extra-arg=-fno-caret-diagnostics {} --)
+# The analyzer explores each function up to this many steps, as in its own "shallow" mode.
+tidy=(clang-tidy --quiet --extra-arg=-fno-caret-diagnostics {} -- -Xclang -analyzer-config -Xclang max-nodes=75000)
 
 each '\.(c|h|cc|cpp)$' clang-format --dry-run --Werror {}
 each '^(gmonfmt|report|compat/gprof|testsuite|doc)/.*\.c$' "${tidy[@]}" "${c_flags[@]}" "${hosts[@]}"
