@@ -48,6 +48,15 @@ scenarios_pass() {
         has_arcs 'caller_matters dlopen 3' 'caller_matters dlsym 2' 'caller_matters return_address 2'
 }
 
+# No stack of the scenario `busy` is cut. Those from before and after main may be, since the
+# loader's entry and gcc's start files have code without unwind tables.
+busy_stacks_are_whole() {
+    # shellcheck disable=SC2016
+    holds '. as $report | [.stacks[] | select(.truncated) | $report.functions[.function]]
+        | all(.name | test("^(plain|plain@plt|call_often|busy|main|__libc_start_main|_start)$") | not)'
+    holds 'fn("call_often").total_seconds > 0 and fn("main").total_seconds >= fn("call_often").total_seconds'
+}
+
 # plugins_are_exact ROUNDS MODE: alpha.so and beta.so take turns, with libservice.so.
 plugins_are_exact() {
     profile ./client plugins "$1" "$2" ./alpha.so ./beta.so &&

@@ -157,7 +157,7 @@ setup() {
     client
     GMONX_HZ=2000 profile ./client busy
     calls plain "$(<stdout)"
-    holds '[.stacks[] | select(.truncated)] == []'
+    busy_stacks_are_whole
     holds '[.images[] | select(.kind == "anonymous")] == [] and .overhead_seconds > 0.04'
     # shellcheck disable=SC2016
     holds '(.sampled_seconds - .overhead_seconds) as $own | fn("call_often").total_seconds | near($own; 0.1)'

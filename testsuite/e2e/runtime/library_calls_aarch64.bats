@@ -74,9 +74,6 @@ setup() {
     # glibc's unwind table for lazy binding is wrong on this CPU.
     LD_BIND_NOW=1 profile ./client busy
     calls plain "$(<stdout)"
-    # A sample before main can end at the loader's entry, which has no unwind table.
-    # shellcheck disable=SC2016
-    holds '. as $report | [.stacks[] | select(.truncated) | $report.functions[.function].image]
-        | all($report.images[.].path | test("/ld-linux"))'
+    busy_stacks_are_whole
     holds '[.images[] | select(.kind == "anonymous")] == []'
 }
