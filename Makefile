@@ -315,7 +315,7 @@ typecheck:
 
 # --- The benchmark ---
 
-include testsuite/bench/programs.mk
+include testsuite/bench/programs.mk testsuite/bench/debian.mk
 
 .PHONY: bench
 bench: all tools bench-programs

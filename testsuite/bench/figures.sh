@@ -19,18 +19,6 @@ sized() {
     echo $((${QUICK:-0} ? ($1 + 9) / 10 : $1))
 }
 
-# programs DEFAULT...
-programs() {
-    echo "${PROGRAMS:-$*}"
-}
-
-# job VARIANT PROGRAM SIZE: sets JOB to the command. tiny-N is tiny on N threads.
-job() {
-    JOB=("$BENCH/$1/$2" "$3")
-    [[ $2 != tiny-* ]] || JOB=("$BENCH/$1/tiny" "$3" "${2#tiny-}")
-    [[ -x ${JOB[0]} ]] || fail "no program is named $2"
-}
-
 # note SERIES VALUE
 note() {
     [[ $2 ]] || fail "no value for $1"
@@ -57,10 +45,26 @@ sample() {
     note_usage "$1" usage.txt
 }
 
-# sample_job VARIANT PROGRAM SIZE: as the series PROGRAM.VARIANT.
-sample_job() {
-    job "$@"
-    sample "$2.$1" "${JOB[@]}"
+# enter NAME [VARIABLE=VALUE...] COMMAND...: for the next take_turns. It will run in runs/NAME.
+enter() {
+    local expected=1
+    [[ ! -e series/$1.cpu ]] || expected=$(latest "$1.wall")
+    rm -rf "runs/$1"
+    mkdir -p "runs/$1"
+    ENTERED+=("$1")
+    TURNS+=(:: "runs/$1" "$expected" env "${@:2}")
+}
+
+# take_turns [everywhere]: measures what was entered, side by side, and on one CPU unless told.
+take_turns() {
+    local name cpus
+    cpus=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status)
+    (($#)) || cpus=${cpus##*[,-]}
+    taskset -c "$cpus" "$BENCH/turns" "${TURNS[@]:1}" || fail "$(tail -n 5 runs/*/errors.txt)"
+    for name in "${ENTERED[@]}"; do
+        note_usage "$name" "runs/$name/usage.txt"
+    done
+    ENTERED=() TURNS=()
 }
 
 # note_size SERIES PATH: in kilobytes.

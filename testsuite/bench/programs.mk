@@ -14,15 +14,15 @@ DUKTAPE := /usr/share/duktape
 GFORTRAN ?= gfortran
 
 # Only x86-64 has -mfentry.
-FENTRY_PROGRAMS := $(if $(filter x86_64,$(CPU)),$(filter duktape-% json-%,$(BENCH_PROGRAMS)))
+FENTRY_PROGRAMS := $(if $(filter x86_64,$(CPU)),$(filter duktape-% json-% numeric,$(BENCH_PROGRAMS)))
 
 .PHONY: bench-programs
 bench-programs: $(FENTRY_PROGRAMS:%=$(BENCH)/fentry/%)
-bench-programs: $(BENCH)/measure $(foreach variant,$(BENCH_VARIANTS),$(BENCH_PROGRAMS:%=$(BENCH)/$(variant)/%))
+bench-programs: $(BENCH)/measure $(BENCH)/turns $(foreach variant,$(BENCH_VARIANTS),$(BENCH_PROGRAMS:%=$(BENCH)/$(variant)/%))
 
-$(BENCH)/measure: testsuite/bench/measure.c
+$(BENCH)/measure $(BENCH)/turns: $(BENCH)/%: testsuite/bench/%.c
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) -O2 -o $@ $<
+	$(CC) $(BASE_FLAGS) -O2 -o $@ $< -lm
 
 $(BENCH)/empty/libempty.so: $(BENCH_SOURCE)/empty.c
 	@mkdir -p $(@D)

@@ -14,9 +14,11 @@ export LC_ALL=C OMP_WAIT_POLICY=passive
 
 # shellcheck source=figures.sh
 source "$HERE/figures.sh"
+# shellcheck source=jobs.sh
+source "$HERE/jobs.sh"
 
-(($#)) || set -- calls counting instructions modes sampler shares peers life slow_paths \
-    library_calls waits parallel parallel reporter gate inlined page
+(($#)) || set -- calls arcs instructions modes sampler shares peers life slow_paths \
+    library_calls waits parallel reporter gate inlined page
 for section in "$@"; do
     [[ -f $HERE/sections/$section.sh ]] || fail "no section is named $section"
 done

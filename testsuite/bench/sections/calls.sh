@@ -1,59 +1,61 @@
 # shellcheck shell=bash
-# The cost of counting, with everything on, against an empty mcount and against glibc's runtime.
+# The cost of counting, with everything on, against no profiling, an empty mcount and glibc.
 
-chosen=$(programs {duktape,json}-{whole,split} numeric tiny-1 tiny-8)
+chosen=$(programs {duktape,json}-{whole,split} glpsol yaml numeric tiny-1 tiny-8)
 
-for _ in $(rounds 11); do
+# ways PROGRAM: glibc counts nothing outside the executable, and only x86-64 has thunks.
+ways() {
+    echo plain empty gmonx
+    [[ $1 != @(*-whole|numeric) ]] || echo glibc
+    [[ $(uname -m) != x86_64 || $1 == tiny-* ]] || echo gmonx-rewritten fentry fentry-rewritten
+}
+
+# has PROGRAM WAY
+has() {
+    [[ -e series/$1.$2.cpu ]]
+}
+
+# A program's rounds are spread over the whole section, so that no passing load decides its figure.
+for _ in $(rounds 7); do
     for program in $chosen; do
-        for variant in plain empty gmonx glibc; do
-            sample_job "$variant" "$program" "$(sized 100)"
+        for way in $(ways "$program"); do
+            enter_job "$way" "$program" "$(sized 100)"
         done
+        if [[ $program == @(numeric|tiny-8) ]]; then take_turns everywhere; else take_turns; fi
     done
 done
 
-table "CPU time against the same program without -pg" \
-    Program "Without -pg" "Empty mcount" libgmonx glibc
+table "CPU time against the same program without -pg" Program "Without -pg" "Empty mcount" \
+    libgmonx Rewritten -mfentry "-mfentry, rewritten" glibc
 for program in $chosen; do
-    row "$program" "$(median '%.2f s' a "$program.plain.cpu")" \
-        "$(ratio "$program".{empty,plain}.cpu)" "$(ratio "$program".{gmonx,plain}.cpu)" \
-        "$(ratio "$program".{glibc,plain}.cpu)"
-done
-
-added='(a - c) / (b - c)'
-table "CPU time added, as a share of what glibc's runtime adds" \
-    Program "Empty mcount" libgmonx "At most a third" "At most a quarter"
-for program in $chosen; do
-    # glibc counts nothing outside the executable.
-    [[ $program != *-split ]] || continue
-    ours=("$program".{gmonx,glibc,plain}.cpu) floor=("$program".{empty,glibc,plain}.cpu)
-    verdicts=()
-    for limit in 0.3333 0.25; do
-        verdicts+=("$(verdict ≤ $limit "$added" "${ours[@]}")")
-        [[ ${verdicts[-1]} == met* || $(verdict ≤ $limit "$added" "${floor[@]}") == met* ]] ||
-            verdicts[-1]="missed, by an empty mcount too"
+    cells=()
+    for way in empty gmonx gmonx-rewritten fentry fentry-rewritten glibc; do
+        cells+=("$(! has "$program" $way || ratio "$program".{$way,plain}.cpu)")
     done
-    row "$program" "$(spread 2 "" "$added" "${floor[@]}")" "$(spread 2 "" "$added" "${ours[@]}")" \
-        "${verdicts[@]}"
+    row "$program" "$(median '%.2f s' a "$program.plain.cpu")" "${cells[@]}"
 done
 
-targets "The runtime against its targets"
+targets "Counting against its targets (CPU time)"
 for program in $chosen; do
-    # The section `counting` has the others.
-    figure=("CPU time against an empty mcount" "$program")
-    case $program in
-    tiny-*) untargeted "${figure[@]}" × a/b "$program".{gmonx,empty}.cpu ;;
-    numeric) target "${figure[@]}" ≤ 1.10 × a/b "$program".{gmonx,empty}.cpu ;;
-    esac
-done
-for program in duktape json; do
-    [[ $chosen != *$program-whole* || $chosen != *$program-split* ]] ||
-        target "CPU time added, split against whole" $program ≤ 1 × '(a - b) / (c - d)' \
-            "$program"-{split,whole}.{gmonx,plain}.cpu
-done
-if [[ $chosen == *tiny-1* && $chosen == *tiny-8* ]]; then
-    target "Cost per call, 8 threads against 1" tiny ≤ 1.15 × a/b tiny-{8,1}.gmonx.cpu
-    untargeted "The same with an empty mcount" tiny × a/b tiny-{8,1}.empty.cpu
-fi
-for program in $chosen; do
+    [[ $program != tiny-* ]] || continue
+    target "The table against an empty mcount" "$program" ≤ 1.10 × a/b "$program".{gmonx,empty}.cpu
+    if has "$program" gmonx-rewritten; then
+        target "Rewritten, against an empty mcount" "$program" ≤ 1.0 × a/b \
+            "$program".{gmonx-rewritten,empty}.cpu
+        target "Rewritten with -mfentry, against no profiling" "$program" ≤ 1.2 × a/b \
+            "$program".{fentry-rewritten,plain}.cpu
+    fi
+    ! has "$program" glibc ||
+        target "Time added, as a share of what glibc's runtime adds" "$program" ≤ 0.25 "" \
+            '(a - c) / (b - c)' "$program".{gmonx,glibc,plain}.cpu
     target "Peak memory added" "$program" ≤ 8 " MB" a-b "$program".{gmonx,plain}.memory
 done
+for program in duktape json; do
+    ! has $program-whole plain || ! has $program-split plain ||
+        target "CPU time added, split against whole" $program ≤ 1 × '(a / b - 1) / (c / d - 1)' \
+            "$program"-{split,whole}.{gmonx,plain}.cpu
+done
+if has tiny-1 plain && has tiny-8 plain; then
+    target "Cost per call, 8 threads against 1" tiny ≤ 1.15 × '(a / b) / (c / d)' \
+        tiny-{8,1}.{gmonx,empty}.cpu
+fi

@@ -5,6 +5,10 @@
 size=$(sized 100)
 short_size=$(sized 4)
 
+# perf's own process costs the same however long the run, so only the program's CPU time is taken.
+under_perf=(perf record -e cpu-clock --no-buildid-cache -o perf.data -- "$BENCH/measure" inner.txt 1)
+under_gperftools=(env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=cpu.prof)
+
 # The function whose calls the program counted itself.
 read_witness() {
     read -r witness true_calls <output.txt
@@ -65,11 +69,9 @@ peer_callgrind() {
         END { print n + 0 }' callgrind.out)"
 }
 
-# perf's own process costs the same however long the run, so only the program's CPU time is taken.
 peer_perf() {
     job plain "$2" "$size"
-    sample "$1.whole" perf record -e cpu-clock --no-buildid-cache -o perf.data -- \
-        "$BENCH/measure" inner.txt 1 "${JOB[@]}"
+    sample "$1.whole" "${under_perf[@]}" "${JOB[@]}"
     note "$1.cpu" "$(cut -d ' ' -f 1 inner.txt)"
     note "$1.memory" "$(latest "$1.whole.memory")"
     note_size "$1.size" perf.data
@@ -80,10 +82,19 @@ peer_perf() {
 
 peer_gperftools() {
     job plain "$2" "$size"
-    sample "$1" env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=cpu.prof "${JOB[@]}"
+    sample "$1" "${under_gperftools[@]}" "${JOB[@]}"
     note_size "$1.size" cpu.prof
     sample "$1.report" google-pprof --text "${JOB[0]}" cpu.prof
     note "$1.seconds" "$(awk '$1 == "Total:" { n = $2 } END { print n / 100 }' output.txt)"
+}
+
+# slow_down PROGRAM: the samplers' costs are too small to see unless they take turns.
+slow_down() {
+    enter_job plain "$1" "$size"
+    enter "$1.gperftools.turns" "${under_gperftools[@]}" "${JOB[@]}"
+    [[ ${tools[*]} != *" perf "* ]] || enter "$1.perf.outer" "${under_perf[@]}" "${JOB[@]}"
+    take_turns everywhere
+    [[ ${tools[*]} != *" perf "* ]] || note_usage "$1.perf.turns" "runs/$1.perf.outer/inner.txt"
 }
 
 # counts NAME
@@ -104,7 +115,8 @@ peer_row() {
         label+=" (shortened run)"
         slowdown=$(spread 0 × '(a - b) / (c - d)' "$name"{,.start}.cpu "$2".short{,.start}.cpu)
     else
-        slowdown=$(ratio "$name.cpu" "$2.plain.cpu")
+        slowdown="see the section calls"
+        [[ ! -e series/$name.turns.cpu ]] || slowdown=$(ratio "$name.turns.cpu" "$2.plain.cpu")
         share=$(median %.0f%% '100 * a / b' "$name".{seconds,cpu})
     fi
     row "$2" "$label" "$slowdown" "$(median '%.1f MB' a "$name.memory")" \
@@ -112,7 +124,7 @@ peer_row() {
         "$share" "$(counts "$name")"
 }
 
-chosen=$(programs {duktape,json}-{whole,split} numeric arcs)
+chosen=$(programs duktape-split json-split numeric)
 tools=(libgmonx gprof uftrace callgrind perf gperftools)
 if ! perf record -q -e cpu-clock --no-buildid-cache -o perf.data true 2>/dev/null; then
     printf '\nperf is left out: it may not record here (see kernel.perf_event_paranoid).\n'
@@ -121,7 +133,7 @@ fi
 
 for _ in $(rounds 3); do
     for program in $chosen; do
-        sample_job plain "$program" "$size"
+        slow_down "$program"
         TIMES=5 sample_short "$program.short" plain "$program"
         for tool in "${tools[@]}"; do
             "peer_$tool" "$program.$tool" "$program"

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
-# What the sampler costs with default settings, in programs without -pg, and how its shares compare
-# with perf's.
+# What the sampler costs with default settings, in programs without -pg.
 
 programs=$HERE/../programs
 build() {
@@ -10,24 +9,27 @@ build rhythm
 build without_perf
 preload=(env LD_PRELOAD="$BUILD/lib/libgmonx.so")
 
-# pair NAME COMMAND...: without the runtime, with it, and with it where perf is refused.
-pair() {
-    sample "$1.plain" env "${@:2}"
-    sample "$1.sampled" "${preload[@]}" "${@:2}"
-    sample "$1.refused.plain" ./without_perf refuse env "${@:2}"
-    sample "$1.refused.sampled" ./without_perf refuse "${preload[@]}" "${@:2}"
+# four_ways enter|sample NAME COMMAND...: with and without the runtime, and again with perf refused.
+four_ways() {
+    "$1" "$2.plain" env "${@:3}"
+    "$1" "$2.sampled" "${preload[@]}" "${@:3}"
+    "$1" "$2.refused.plain" "$PWD/without_perf" refuse env "${@:3}"
+    "$1" "$2.refused.sampled" "$PWD/without_perf" refuse "${preload[@]}" "${@:3}"
 }
 
-for _ in $(rounds 9); do
-    pair busy ./rhythm deep 20
-    pair waking ./rhythm ping_pong 100000
-    TIMES=$(sized 50) pair start true
+for _ in $(rounds 7); do
+    job plain duktape-split "$(sized 100)"
+    four_ways enter busy "${JOB[@]}"
+    take_turns
+    four_ways enter waking "$PWD/rhythm" ping_pong "$(sized 300000)"
+    take_turns
+    TIMES=$(sized 50) four_ways sample start true
 done
 
 targets "The sampler"
 for path in "" .refused; do
     clock=${path:+, with perf refused}
-    target "CPU time added$clock" "a CPU-bound program" ≤ 2 % '100 * (a / b - 1)' \
+    target "CPU time added$clock" duktape-split ≤ 2 % '100 * (a / b - 1)' \
         "busy$path".{sampled,plain}.cpu
     target "CPU time added$clock" "two threads that wake each other" ≤ 5 % '100 * (a / b - 1)' \
         "waking$path".{sampled,plain}.cpu

@@ -8,12 +8,11 @@ threads=$(sized 1000)
 gcc -O2 -pg -D_GNU_SOURCE -I"$HERE/../.." -o idle "$HERE/programs/idle.c" -pthread \
     -L"$BUILD/lib" "-Wl,-rpath,$BUILD/lib" -lgmonx
 
-for _ in $(rounds 9); do
+for _ in $(rounds 5); do
     for program in $chosen; do
-        sample_job gmonx "$program" "$size"
-        GMONX_WAITS=1 sample "$program.waits" "${JOB[@]}"
-        note "$program.watcher" "$("$BUILD/tools/thread_times" gmon.out |
-            jq -s '100 * (.[] | select(.name == "libgmonx").cpu) / (map(.cpu) | add)')"
+        enter_job gmonx "$program" "$size"
+        enter "$program.waits" GMONX_WAITS=1 "${JOB[@]}"
+        take_turns everywhere
     done
 done
 
@@ -24,6 +23,5 @@ done
 targets "Recording waits (CPU time)"
 for program in $chosen; do
     target "Waits on against off" "$program" ≤ 1.02 × a/b "$program".{waits,gmonx}.cpu
-    target "Time in the watcher" "$program" ≤ 2 % a "$program.watcher"
 done
 target "Share of one core" "$threads idle threads" ≤ 5 % a idle

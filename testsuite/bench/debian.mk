@@ -1,0 +1,28 @@
+# Programs from Debian's sources, each built by its own build system with a shared library; a part
+# of the top-level Makefile. They are linked with no runtime but glibc's, and get another preloaded.
+
+DEBIAN := $(abspath $(BENCH))/debian
+DEBIAN_BUILDS := plain pg $(if $(FENTRY_PROGRAMS),pg-fentry)
+plain_FLAGS := $(BENCH_OPTIMIZE)
+pg_FLAGS := $(BENCH_OPTIMIZE) -pg
+pg-fentry_FLAGS := $(BENCH_OPTIMIZE) -pg -mfentry
+OWN_MAKE := env -u MAKEFLAGS -u MFLAGS make -s -j$(shell nproc)
+
+bench-programs: $(foreach build,$(DEBIAN_BUILDS),$(DEBIAN)/$(build)/glpsol $(DEBIAN)/$(build)/yaml)
+
+$(DEBIAN)/fetched:
+	testsuite/bench/fetch.sh $(@D) glpk yaml-cpp
+	autoreconf -fi -Wnone $(@D)/glpk >$(@D)/log 2>&1
+	touch $@
+
+$(DEBIAN)/%/glpsol: $(DEBIAN)/fetched
+	mkdir -p $@.build
+	cd $@.build && $(DEBIAN)/glpk/configure -q --disable-static --prefix=$@.installed CFLAGS='$($*_FLAGS)' && \
+		$(OWN_MAKE) install >log
+	ln -sf $@.installed/bin/glpsol $@
+
+$(DEBIAN)/%/yaml: $(DEBIAN)/fetched
+	cmake --log-level=ERROR -Wno-deprecated -S $(DEBIAN)/yaml-cpp -B $@.build -DYAML_BUILD_SHARED_LIBS=ON \
+		-DYAML_CPP_BUILD_TESTS=OFF -DCMAKE_CXX_FLAGS='$($*_FLAGS) -DNDEBUG'
+	$(OWN_MAKE) -C $@.build yaml-cpp-parse >$@.build/log
+	ln -sf $@.build/util/parse $@
