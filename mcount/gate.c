@@ -3,17 +3,11 @@
 
 #include "mcount/base/sys.h"
 #include "mcount/guard.h"
-#include "mcount/thunk/thunks.h"
+#include "mcount/thunk/hot.h"
 
 #include <sys/mman.h>
 
 union gate_page gate __attribute__((aligned(CPU_LARGEST_PAGE)));
-
-/* Initial-exec TLS lies at the same offset in every thread. */
-static int64_t offset_of(const void *field)
-{
-    return (int64_t)((uintptr_t)field - cpu_thread_pointer());
-}
 
 void gate_start(void)
 {
@@ -22,12 +16,13 @@ void gate_start(void)
 
 void gate_set(enum gate_state state)
 {
-    int64_t word = state == GATE_COUNTING   ? offset_of(&guest.table)
-                   : state == GATE_DIVERTED ? offset_of(&guest.empty_table)
+    int64_t word = state == GATE_COUNTING   ? guest_offset(&guest.table)
+                   : state == GATE_DIVERTED ? guest_offset(&guest.empty_table)
                                             : state == GATE_SHUT;
 
     __atomic_store_n(&gate.word, word, __ATOMIC_SEQ_CST);
-    thunks_set_gate(offset_of(state == GATE_COUNTING ? &guest.counters : &guest.empty_counters));
+    if (state == GATE_SHUT)
+        hot_disarm();
 }
 
 enum gate_state gate_state(void)
@@ -36,5 +31,5 @@ enum gate_state gate_state(void)
 
     if (word == 0 || word == 1)
         return word ? GATE_SHUT : GATE_UNSET;
-    return word == offset_of(&guest.table) ? GATE_COUNTING : GATE_DIVERTED;
+    return word == guest_offset(&guest.table) ? GATE_COUNTING : GATE_DIVERTED;
 }

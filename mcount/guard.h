@@ -4,6 +4,8 @@
 #ifndef MCOUNT_GUARD_H
 #define MCOUNT_GUARD_H
 
+#include "cpu.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,7 +15,6 @@ struct guest {
     const void *table;       /* for the hit path; no_arcs inside a guard */
     const void *empty_table; /* always no_arcs */
     uint64_t **counters;     /* the same for thunks, and no_counters */
-    uint64_t **empty_counters;
     struct thread *thread;
     const struct guard *guard; /* the one that it is inside, or NULL */
     uint64_t open;             /* the signals that it keeps unblocked for us */
@@ -22,6 +23,12 @@ struct guest {
 };
 
 extern __thread struct guest guest __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* Of a member of `guest`, from the thread pointer. It is the same in every thread. */
+static inline int64_t guest_offset(const void *member)
+{
+    return (int64_t)((uintptr_t)member - cpu_thread_pointer());
+}
 
 struct guard {
     uint64_t mask; /* the signals to be blocked afterwards */

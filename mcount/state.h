@@ -50,6 +50,7 @@ struct process_state {
     /* count/ and thunk/ */
     struct pool passing_arcs;
     struct map thunks_made; /* the latest for each arc */
+    struct hot_arcs *first_armed;
 
     /* image/ */
     struct jit jit;

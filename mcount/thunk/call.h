@@ -40,10 +40,10 @@ struct thunk_code {
     struct thunk_parts parts;
 };
 
-/* Makes the code of a thunk that is to stand at `place`, near both the call and `gate`. The gate
- * holds the offset from the thread pointer of a pointer to an array. Element `number` of that is a
- * pointer to the counter, or NULL. */
-struct thunk_code cpu_make_thunk(const struct site_call *call, uintptr_t place, const int64_t *gate,
+/* Makes the code of a thunk that is to stand at `place`, near the call. `counters` is the offset
+ * from the thread pointer of a pointer to an array. Element `number` of that is a pointer to the
+ * counter, or NULL. */
+struct thunk_code cpu_make_thunk(const struct site_call *call, uintptr_t place, int32_t counters,
                                  uint32_t number);
 
 /* Whether another thread that runs the call meanwhile sees it either redirected or not. */

@@ -44,6 +44,11 @@ static bool is_settled(uint64_t mark)
     return mark && mark % 2 == 0;
 }
 
+static bool has_thunk(uint64_t mark)
+{
+    return is_settled(mark) && mark != LEFT_TO_TABLE;
+}
+
 /* Finds the image at an address, if it cannot go without its arcs expiring first. */
 static bool find_lasting(uintptr_t address, struct range *image)
 {
@@ -127,8 +132,17 @@ static uint64_t settle(struct round *round, const struct arc_node *node, struct 
 
     if (!thunk || !has_counters(round->hot))
         return LEFT_TO_TABLE;
-    round->hot->counters[thunk->number] = node->counter;
     return (uintptr_t)&round->hot->counters[thunk->number];
+}
+
+static void arm(struct hot_arcs *hot, uint64_t **pointer, uint64_t *counter)
+{
+    if (!hot->armed) {
+        hot->armed = true;
+        hot->next_armed = state.first_armed;
+        state.first_armed = hot;
+    }
+    *pointer = counter;
 }
 
 static void consider(struct round *round, const struct arc_node *node, uint64_t often)
@@ -137,17 +151,20 @@ static void consider(struct round *round, const struct arc_node *node, uint64_t 
     uint64_t *mark = count >= often ? map_at(&round->hot->marks, key_of(node)) : NULL;
     struct range image;
 
-    if (!mark || is_settled(*mark))
+    if (!mark)
         return;
     if (!*mark) {
         *mark = 2 * count + 1;
         round->hot->rest = 0;
-    } else if (count - *mark / 2 >= often && find_image(round, node, &image) &&
+    } else if (!is_settled(*mark) && count - *mark / 2 >= often &&
+               find_image(round, node, &image) &&
                table_is_current(node) /* a plugin may have been found to have gone */) {
         *mark = settle(round, node, image);
         round->hot->rest = 0;
         round->tries++;
     }
+    if (has_thunk(*mark))
+        arm(round->hot, (uint64_t **)*mark, node->counter);
 }
 
 static void note_refusal(int error)
@@ -189,11 +206,22 @@ void hot_tend(struct hot_arcs *hot, const struct arc_cache *cache, uintptr_t pc)
     note_refusal(patch_end(&round.sites));
 }
 
+void hot_disarm(void)
+{
+    for (struct hot_arcs *hot; (hot = state.first_armed); state.first_armed = hot->next_armed) {
+        for (size_t i = 0; i < state.kept.thunks.count; i++)
+            __atomic_store_n(&hot->counters[i], NULL, __ATOMIC_RELAXED);
+        hot->armed = false;
+        hot->rest = hot->rest_left = 0;
+    }
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
 void hot_forget(struct hot_arcs *hot, const struct arc_node *node)
 {
     uint64_t mark = map_get(&hot->marks, key_of(node));
 
-    if (is_settled(mark) && mark != LEFT_TO_TABLE)
+    if (has_thunk(mark))
         __atomic_store_n((uint64_t **)mark, NULL, __ATOMIC_SEQ_CST);
     if (mark)
         *map_at(&hot->marks, key_of(node)) = 0;

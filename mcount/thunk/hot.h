@@ -18,6 +18,8 @@ struct hot_arcs {
     struct map marks;    /* what is known of each node that has been called often */
     struct node_cursor cursor;
     uint8_t rest, rest_left; /* in samples, between passes that find nothing */
+    bool armed;              /* some of `counters` may be set, and it is in the list of such */
+    struct hot_arcs *next_armed;
 };
 
 /* What a thread has in place of its counters while it is not to count. Never written. */
@@ -25,6 +27,10 @@ extern uint64_t *no_counters[MOST_THUNKS] __attribute__((visibility("hidden")));
 
 /* At each of the thread's samples, which interrupted it at `pc`, while calls are being counted. */
 void hot_tend(struct hot_arcs *hot, const struct arc_cache *cache, uintptr_t pc);
+
+/* From any thread, when counting stops: takes away every thread's pointers, which it gets back at
+ * its later samples. That spares each thunk a look at the gate. */
+void hot_disarm(void);
 
 /* From any thread, when the node expires. */
 void hot_forget(struct hot_arcs *hot, const struct arc_node *node);

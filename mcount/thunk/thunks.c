@@ -15,7 +15,6 @@
 
 struct thunk_area {
     uint8_t code[CELLS][CELL];
-    int64_t gate;
     size_t used;
     struct thunk thunks[CELLS];
 };
@@ -51,7 +50,6 @@ static struct thunk_area *add_area(struct patch *patch, struct range image)
         SYS(munmap, area, sizeof *area);
         return NULL;
     }
-    area->gate = thunks->gate;
     thunks->areas[thunks->area_count] = area;
     __atomic_store_n(&thunks->area_count, thunks->area_count + 1, __ATOMIC_RELEASE);
     return area;
@@ -69,6 +67,11 @@ static struct thunk_area *area_with_room(struct patch *patch, struct range image
     return add_area(patch, image);
 }
 
+static struct thunk_code code_of(const struct site_call *call, uintptr_t entry, uint32_t number)
+{
+    return cpu_make_thunk(call, entry, (int32_t)guest_offset(&guest.counters), number);
+}
+
 /* Its cells and number are taken first, for a child that another thread forks meanwhile. */
 const struct thunk *thunks_make(struct patch *patch, const struct site_call *call,
                                 struct range image)
@@ -82,7 +85,7 @@ const struct thunk *thunks_make(struct patch *patch, const struct site_call *cal
     size_t first = area->used;
     uintptr_t entry = (uintptr_t)area->code[first];
     uint32_t number = thunks->count++;
-    struct thunk_code code = cpu_make_thunk(call, entry, &area->gate, number);
+    struct thunk_code code = code_of(call, entry, number);
 
     for (size_t offset = 0; offset < code.parts.size; offset += CELL)
         area->thunks[area->used++] = (struct thunk){entry, *call, number, code.parts};
@@ -94,8 +97,7 @@ const struct thunk *thunks_make(struct patch *patch, const struct site_call *cal
 
 bool thunks_fits(const struct thunk *thunk, const struct site_call *call)
 {
-    struct thunk_code code =
-        cpu_make_thunk(call, thunk->entry, &area_at(thunk->entry)->gate, thunk->number);
+    struct thunk_code code = code_of(call, thunk->entry, thunk->number);
 
     return call->function == thunk->call.function &&
            memcmp(code.bytes, (const void *)thunk->entry, code.parts.size) == 0;
@@ -117,15 +119,6 @@ const struct thunk *thunks_behind(const struct site_call *call)
 uintptr_t thunks_target(const struct thunk *thunk, const struct site_call *call)
 {
     return call->indirect ? (uintptr_t)&thunk->entry : thunk->entry;
-}
-
-void thunks_set_gate(int64_t offset)
-{
-    struct thunks *thunks = &state.kept.thunks;
-
-    thunks->gate = offset;
-    for (size_t i = 0; i < thunks->area_count; i++)
-        __atomic_store_n(&thunks->areas[i]->gate, offset, __ATOMIC_SEQ_CST);
 }
 
 uintptr_t thunks_callee(uintptr_t target)

@@ -21,7 +21,6 @@ struct thunks {
     struct thunk_area *areas[MOST_THUNK_AREAS];
     size_t area_count;
     uint32_t count;
-    int64_t gate;
     bool refused; /* code could not be written, so no more is tried */
 };
 
@@ -37,9 +36,6 @@ const struct thunk *thunks_behind(const struct site_call *call);
 
 /* What a call is to name, to reach the thunk. */
 uintptr_t thunks_target(const struct thunk *thunk, const struct site_call *call);
-
-/* Where all thunks find their thread's counters, as an offset from the thread pointer. */
-void thunks_set_gate(int64_t offset);
 
 /* The function that a call of this address is for. Needs no lock. */
 uintptr_t thunks_callee(uintptr_t target);

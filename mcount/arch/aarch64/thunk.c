@@ -15,7 +15,7 @@ bool cpu_follow_call(UNUSED struct site_call *call, UNUSED struct range image,
 }
 
 struct thunk_code cpu_make_thunk(UNUSED const struct site_call *call, UNUSED uintptr_t place,
-                                 UNUSED const int64_t *gate, UNUSED uint32_t number)
+                                 UNUSED int32_t counters, UNUSED uint32_t number)
 {
     return (struct thunk_code){0};
 }

@@ -106,8 +106,7 @@ static char take_opcode(struct decoder *decoder)
 {
     unsigned byte, map = 0;
 
-    while ((byte = *decoder->next++) &&
-           strchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", (int)byte))
+    while (is_one_of(byte = *decoder->next++, "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3"))
         decoder->narrow |= byte == 0x66;
     if (byte >> 4 == 4) {
         decoder->rex = byte;
@@ -190,12 +189,12 @@ bool instruction_decode(uintptr_t address, struct instruction *instruction)
     int kind = has_byte ? form - 'A' + 'a' : form;
 
     *instruction = (struct instruction){.flow = kind == 'e' ? FLOW_END : FLOW_ON};
-    if (strchr("mnwghv", kind))
+    if (is_one_of(kind, "mnwghv"))
         take_operands(&decoder);
-    if (strchr("mnwgh", kind))
+    if (is_one_of(kind, "mnwgh"))
         instruction->used =
-            decoder.direct | decoder.extra | (strchr("mn", kind) ? decoder.middle : 0);
-    if (strchr("znh", kind))
+            decoder.direct | decoder.extra | (is_one_of(kind, "mn") ? decoder.middle : 0);
+    if (is_one_of(kind, "znh"))
         take_number(&decoder);
     if (kind == 'w')
         write_to(&decoder, instruction, decoder.middle);

@@ -24,4 +24,15 @@ struct instruction {
 /* False for one that it does not know. Reads no byte past the instruction's end. */
 bool instruction_decode(uintptr_t address, struct instruction *instruction);
 
+/* For a literal list this becomes a few comparisons, where strchr would be a call. */
+static inline bool is_one_of(uint8_t byte, const char *list)
+{
+    bool found = false;
+
+#pragma GCC unroll 16
+    for (; *list; list++)
+        found |= (uint8_t)*list == byte;
+    return found;
+}
+
 #endif

@@ -2,18 +2,11 @@
  * stack pointer; clang's also put the arguments aside. */
 #include "mcount/arch/x86_64/movable.h"
 
-#include <stdbool.h>
+#include "mcount/arch/x86_64/instruction.h"
 
 #define TWO_BYTE_OPCODE 0x0f
 #define SHORT_VEX 0xc5
 #define LONG_VEX 0xc4
-
-static bool is_one_of(uint8_t byte, const char *list)
-{
-    while (*list && (uint8_t)*list != byte)
-        list++;
-    return *list;
-}
 
 /* The end of an operand that starts with a ModRM byte; NULL if it is relative to rip. */
 static const uint8_t *after_operand(const uint8_t *code, size_t immediate)

@@ -4,8 +4,7 @@
  *          movabs  $function, %r11       if the call goes through a word, which the program
  *          cmp     %r11, word(%rip)      may change
  *          jne     1f
- *          mov     gate(%rip), %r11
- *          mov     %fs:(%r11), %r11
+ *          mov     %fs:counters, %r11
  *          mov     8*number(%r11), %r11
  *          test    %r11, %r11
  *          jz      1f
@@ -70,7 +69,7 @@ static void land_branch(struct writer *writer, uint8_t end)
     writer->code[end - 1] = writer->size - end;
 }
 
-struct thunk_code cpu_make_thunk(const struct site_call *call, uintptr_t place, const int64_t *gate,
+struct thunk_code cpu_make_thunk(const struct site_call *call, uintptr_t place, int32_t counters,
                                  uint32_t number)
 {
     struct thunk_code code = {0};
@@ -86,9 +85,9 @@ struct thunk_code cpu_make_thunk(const struct site_call *call, uintptr_t place, 
         PUT(&writer, "\x75\0");
         changed = writer.size;
     }
-    PUT(&writer, "\x4c\x8b\x1d");
-    put_distance(&writer, (uintptr_t)gate);
-    PUT(&writer, "\x64\x4d\x8b\x1b\x4d\x8b\x9b");
+    PUT(&writer, "\x64\x4c\x8b\x1c\x25");
+    put(&writer, &counters, sizeof counters);
+    PUT(&writer, "\x4d\x8b\x9b");
     put(&writer, &(uint32_t){number * sizeof(uint64_t *)}, sizeof(uint32_t));
     PUT(&writer, "\x4d\x85\xdb\x74\0");
 

@@ -70,8 +70,9 @@ all_kinds() {
     exact "$HOT" races 0
 }
 
-@test "a redirected call is not counted during a pause" {
+@test "a redirected call is not counted during a pause, and takes its thunk again afterwards" {
     exact "$HOT" pauses
+    exact "$HOT" is_paused_by_another
 }
 
 @test "forked children count redirected calls in their own profiles" {

@@ -44,16 +44,22 @@ HELPER void expect(const char *arc, long calls)
     fflush(stdout);
 }
 
-/* The last calls would end the program if they took the old way into the callee. */
-static UNCOUNTED long heat_and_bypass(void (*caller)(void), void (*callee)(void))
+/* These calls would end the program if they took the old way into the callee. */
+static UNCOUNTED long bypass(void (*caller)(void), void (*callee)(void))
 {
-    long calls = heat(caller);
     char first = replace_first_byte(callee, BREAKPOINT);
 
     REPEAT (MORE)
         caller();
     replace_first_byte(callee, first);
-    return calls + MORE;
+    return MORE;
+}
+
+static UNCOUNTED long heat_and_bypass(void (*caller)(void), void (*callee)(void))
+{
+    long calls = heat(caller);
+
+    return calls + bypass(caller, callee);
 }
 
 static UNCOUNTED long heat_own_leaf(void *image)
@@ -185,7 +191,28 @@ SCENARIO(pauses)
             calls_leaf();
         calls += MORE;
     }
-    expect("calls_leaf leaf", calls);
+    FOR_CPU_SECONDS (0.1)
+        for (int i = 0; i < MORE; i++, calls++)
+            calls_leaf();
+    expect("calls_leaf leaf", calls + bypass(calls_leaf, leaf));
+}
+
+static UNCOUNTED void *pause_all(void *unused)
+{
+    gmonx_pause();
+    return unused;
+}
+
+SCENARIO(is_paused_by_another)
+{
+    long calls = heat_and_bypass(calls_leaf, leaf);
+
+    join_thread(start_thread(pause_all, NULL));
+    REPEAT (MORE)
+        calls_leaf();
+    gmonx_resume();
+    calls_leaf();
+    expect("calls_leaf leaf", calls + 1);
 }
 
 /* Each child makes 1,000 calls. */
