@@ -8,16 +8,16 @@ programs() {
 
 # debian_job VARIANT PROGRAM: sets JOB to a program of debian.mk, with that variant's runtime.
 debian_job() {
-    local build=pg runtime=$BUILD/lib/libgmonx.so.1
+    local flags=pg runtime=$BUILD/lib/libgmonx.so.1
     case $1 in
-    plain) build=plain runtime= ;;
+    plain) flags=plain runtime= ;;
     glibc) runtime= ;;
     empty) runtime=$BENCH/empty/libempty.so ;;
-    fentry) build=pg-fentry ;;
+    fentry) flags=pg-fentry ;;
     gmonx) ;;
     *) fail "$2 has no variant $1" ;;
     esac
-    JOB=(env LD_PRELOAD="$runtime" "$BENCH/debian/$build/$2")
+    JOB=(env LD_PRELOAD="$runtime" "$BENCH/debian/$flags/$2")
 }
 
 # job VARIANT PROGRAM SIZE: sets JOB to the command. tiny-N is tiny on N threads.

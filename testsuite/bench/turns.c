@@ -103,6 +103,7 @@ static size_t read_runners(char **words, struct runner *runners)
         if (!words[1] || !words[2] || atof(words[1]) <= 0)
             errx(2, "usage: turns FOLDER SECONDS COMMAND... [:: FOLDER SECONDS COMMAND...]...");
         runners[count++] = (struct runner){words[0], words + 2, atof(words[1]), 0, 0};
+        words += 3;
         while (*words && strcmp(*words, "::") != 0)
             words++;
         if (*words)
