@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The commands that run the benchmark's programs. A size of 100 takes about a second.
+# The commands that run the benchmark's programs. A size of 100 takes about half a second.
 
 # programs DEFAULT...
 programs() {

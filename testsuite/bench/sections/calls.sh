@@ -16,7 +16,7 @@ has() {
 }
 
 # A program's rounds are spread over the whole section, so that no passing load decides its figure.
-for _ in $(rounds 7); do
+for _ in $(rounds 11); do
     for program in $chosen; do
         for way in $(ways "$program"); do
             enter_job "$way" "$program" "$(sized 100)"

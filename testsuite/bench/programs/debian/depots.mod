@@ -2,7 +2,7 @@
 # Most of the job is to translate the model, presolve it and run the simplex method.
 param size;
 set Depots := 1 .. 40;
-set Shops := 1 .. 2 * size + 1;
+set Shops := 1 .. floor(1.4 * size) + 1;
 param rent{d in Depots} := 900 + (d * 7919) mod 601;
 param distance{d in Depots, s in Shops} :=
     sqrt(((d * 37) mod 101 - (s * 53) mod 103)^2 + ((d * 71) mod 107 - (s * 29) mod 109)^2);
