@@ -18,7 +18,7 @@ four_ways() {
 }
 
 for _ in $(rounds 7); do
-    job plain duktape-split "$(sized 100)"
+    job plain duktape-split "$(sized 200)"
     four_ways enter busy "${JOB[@]}"
     take_turns
     four_ways enter waking "$PWD/rhythm" ping_pong "$(sized 300000)"
