@@ -28,18 +28,18 @@ struct paths {
     struct cursor handlers;
     unsigned encoding;
 
-    uintptr_t starts[MOST_RUNS]; /* of the runs of instructions that have been reached */
+    struct range runs[MOST_RUNS]; /* of instructions that have been reached; ends come later */
     size_t count;
 };
 
 static bool reach(struct paths *paths, uintptr_t start)
 {
     for (size_t i = 0; i < paths->count; i++)
-        if (paths->starts[i] == start)
+        if (paths->runs[i].start == start)
             return true;
     if (paths->count == MOST_RUNS)
         return false;
-    paths->starts[paths->count++] = start;
+    paths->runs[paths->count++].start = start;
     return true;
 }
 
@@ -69,17 +69,30 @@ static bool find_handlers(struct paths *paths, const struct frame_entry *entry)
     return !table.failed && sys_readable(table.at, size);
 }
 
-static bool reach_handlers(struct paths *paths, struct range run)
+static bool meets_any(struct range code, const struct range *run, const struct range *end)
 {
+    while (run < end && !(code.start < run->end && run->start < code.end))
+        run++;
+    return run < end;
+}
+
+/* For the runs from `first` on, all at once, since the table can be long. It is in order. */
+static bool reach_handlers(struct paths *paths, size_t first)
+{
+    const struct range *runs = paths->runs + first, *end = paths->runs + paths->count;
+    struct range all = *runs, code = {0};
     struct cursor rows = paths->handlers;
 
-    while (cursor_has_more(&rows)) {
-        uintptr_t start = paths->function.start + cursor_encoded(&rows, paths->encoding);
-        uintptr_t end = start + cursor_encoded(&rows, paths->encoding);
+    for (const struct range *run = runs; run < end; run++)
+        all = (struct range){smaller(all.start, run->start), larger(all.end, run->end)};
+    while (cursor_has_more(&rows) && code.end < all.end) {
+        code.start = paths->function.start + cursor_encoded(&rows, paths->encoding);
+        code.end = code.start + cursor_encoded(&rows, paths->encoding);
+
         uintptr_t handler = cursor_encoded(&rows, paths->encoding);
 
         cursor_uleb(&rows);
-        if (handler && start < run.end && run.start < end &&
+        if (handler && code.end > all.start && meets_any(code, runs, end) &&
             !reach(paths, paths->function.start + handler))
             return false;
     }
@@ -87,9 +100,9 @@ static bool reach_handlers(struct paths *paths, struct range run)
 }
 
 /* A call that ends the function is one that does not return. */
-static bool run_only_calls(struct paths *paths, uintptr_t start)
+static bool run_only_calls(struct paths *paths, struct range *run)
 {
-    struct instruction next = {.end = start};
+    struct instruction next = {.end = run->start};
     bool over = false;
 
     while (!over) {
@@ -99,10 +112,10 @@ static bool run_only_calls(struct paths *paths, uintptr_t start)
         over = next.replaced & paths->held ||
                (next.flow == FLOW_CALL ? next.end == paths->function.end : next.flow != FLOW_ON);
     }
+    run->end = next.end;
     if ((next.flow == FLOW_JUMP || next.flow == FLOW_BRANCH) && !reach(paths, next.target))
         return false;
-    return (next.flow != FLOW_BRANCH || reach(paths, next.end)) &&
-           reach_handlers(paths, (struct range){start, next.end});
+    return next.flow != FLOW_BRANCH || reach(paths, next.end);
 }
 
 bool loads_only_to_call(const struct frame_tables *tables, uintptr_t load)
@@ -114,12 +127,17 @@ bool loads_only_to_call(const struct frame_tables *tables, uintptr_t load)
         !entries_find(tables, load, &entry))
         return false;
 
-    struct paths paths = {entry.function, first.replaced, .starts = {first.end}, .count = 1};
+    struct paths paths = {entry.function, first.replaced, .runs = {{first.end, 0}}, .count = 1};
 
-    if (entry.has_handlers && !find_handlers(&paths, &entry))
-        return false;
-    for (size_t i = 0; i < paths.count; i++)
-        if (!run_only_calls(&paths, paths.starts[i]))
+    for (size_t done = 0; done < paths.count;) {
+        size_t begun = done;
+
+        for (; done < paths.count; done++)
+            if (!run_only_calls(&paths, &paths.runs[done]))
+                return false;
+        if (entry.has_handlers &&
+            !((begun || find_handlers(&paths, &entry)) && reach_handlers(&paths, begun)))
             return false;
+    }
     return true;
 }
