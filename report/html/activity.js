@@ -1,5 +1,5 @@
 // What a track did in each step of the run, and the picture of that.
-/* global FIRST_WAIT_KIND, HUES, measureOf, prepareCanvas, SAMPLE_FIELDS, sliceWeigher */
+/* global FIRST_WAIT_KIND, HUES, markOne, measureOf, prepareCanvas, SAMPLE_FIELDS */
 /* exported activityMeter, drawActivity, stepSums */
 
 /** A step has a layer for each image's colour, and then these. */
@@ -11,7 +11,9 @@ const CHOSEN_STRIP = 3;
 /**
  * @typedef {object} Activity
  * @property {Float64Array} steps Microseconds, by step and then layer.
- * @property {number} seconds Within the view's window.
+ * @property {Slice[]} slices Those of the view's measure.
+ * @property {number[]} times Of each of them, whatever the view's window.
+ * @property {number} capacity The time that the track's threads have in a step.
  */
 
 /**
@@ -24,17 +26,17 @@ function stepsOf({ begin, end, step }) {
 }
 
 /** @type {(state: State) => (threads: number[]) => Activity} */
-function activityMeter({ profile: { data, functions, tracks }, figures, view, chosen }) {
+function activityMeter({ profile, figures, view, chosen }) {
+  const { data, functions, tracks } = profile;
   const { lines, charged } = figures.stacks;
-  const inChosen = lines.below(figures.shown.map((_, fn) => Number(chosen !== null && fn === chosen.index)));
+  const inChosen = lines.below(markOne(profile, chosen));
   const colours = charged.map((line) => (line < 0 ? -1 : functions[lines.fn[line]].image.colour));
   const { kinds } = measureOf(data, view);
-  const weigh = sliceWeigher(data, view);
   const { first, count } = stepsOf(tracks);
   const layers = new Float64Array(LAYERS);
 
-  /** @type {(slice: Slice) => number} */
-  function fillLayers([, kind, , , samples]) {
+  /** @type {(kind: number, samples: number[]) => number} */
+  function fillLayers(kind, samples) {
     let sum = 0;
 
     layers.fill(0);
@@ -48,22 +50,21 @@ function activityMeter({ profile: { data, functions, tracks }, figures, view, ch
   }
 
   return (threads) => {
-    const activity = { steps: new Float64Array(count * LAYERS), seconds: 0 };
+    const steps = new Float64Array(count * LAYERS);
+    const slices = threads.flatMap((thread) => tracks.slices[thread].filter((slice) => (kinds >> slice[1]) & 1));
+    const times = slices.map((slice) => {
+      const [begin, end, time] = [slice[2], slice[3], fillLayers(slice[1], slice[4])];
 
-    for (const slice of threads.flatMap((thread) => tracks.slices[thread])) {
-      const [, kind, begin, end] = slice;
-
-      if (!((kinds >> kind) & 1)) continue;
-      activity.seconds += (fillLayers(slice) * weigh(slice)) / 1e6;
       for (let step = Math.floor(begin / tracks.step); end > 0 && step * tracks.step < end; step++) {
         const share = (Math.min(end, (step + 1) * tracks.step) - Math.max(begin, step * tracks.step)) / (end - begin);
 
-        for (let layer = 0; layer < LAYERS; layer++) {
-          activity.steps[(step - first) * LAYERS + layer] += share * layers[layer];
-        }
+        for (let layer = 0; layer < LAYERS; layer++) steps[(step - first) * LAYERS + layer] += share * layers[layer];
       }
-    }
-    return activity;
+      return time;
+    });
+    const size = threads.reduce((sum, thread) => sum + data.threads[thread].count, 0);
+
+    return { steps, slices, times, capacity: size * tracks.step };
   };
 }
 
@@ -74,8 +75,9 @@ function stepSums({ steps }) {
 }
 
 /**
- * Full height is the track's peak, but at least `leastPeak`, so that a quiet track looks quiet. A strip
- * below shows where the chosen function was on the stack.
+ * Full height is the track's peak, but at least `leastPeak`, so that a quiet track looks quiet. Waits
+ * are recorded in lumps, so a step may hold more than there was time for; it is then merely full. A
+ * strip below shows where the chosen function was on the stack.
  * @param {Activity} activity
  * @param {Tracks} tracks
  * @param {{width: number, height: number, leastPeak: number, style: CSSStyleDeclaration}} look
@@ -91,27 +93,24 @@ function drawActivity(activity, tracks, { width, height, leastPeak, style }) {
   ];
   const sums = stepSums(activity);
   const floor = height - CHOSEN_STRIP - 1;
-  const scale = floor / Math.max(leastPeak, ...sums);
+  const full = Math.max(leastPeak, Math.min(activity.capacity, Math.max(...sums)));
   const pixelsPerMicrosecond = width / (tracks.end - tracks.begin);
-  const outline = style.getPropertyValue("--outline");
-  /** @param {number} step */
-  const edge = (step) => Math.round(((first + step) * tracks.step - tracks.begin) * pixelsPerMicrosecond);
+  const edges = Array.from({ length: sums.length + 1 }, (_, step) =>
+    Math.round(((first + step) * tracks.step - tracks.begin) * pixelsPerMicrosecond));
+  const tops = sums.map(() => floor);
 
-  sums.forEach((sum, step) => {
-    const [left, right] = [edge(step), edge(step + 1)];
-    let top = floor;
-
-    context.globalAlpha = 1;
-    colours.forEach((colour, layer) => {
-      const tall = steps[step * LAYERS + layer] * scale;
-
-      if (tall === 0) return;
-      context.fillStyle = colour;
-      context.fillRect(left, (top -= tall), right - left, tall);
+  colours.forEach((colour, layer) => {
+    context.fillStyle = colour;
+    sums.forEach((sum, step) => {
+      const tall = (steps[step * LAYERS + layer] * floor) / Math.max(full, sum);
+      if (tall > 0) context.fillRect(edges[step], (tops[step] -= tall), edges[step + 1] - edges[step], tall);
     });
-    context.globalAlpha = sum > 0 ? steps[step * LAYERS + CHOSEN_LAYER] / sum : 0;
-    context.fillStyle = outline;
-    context.fillRect(left, floor + 1, right - left, CHOSEN_STRIP);
+  });
+  context.fillStyle = style.getPropertyValue("--outline");
+  sums.forEach((sum, step) => {
+    if (steps[step * LAYERS + CHOSEN_LAYER] === 0) return;
+    context.globalAlpha = Math.min(1, steps[step * LAYERS + CHOSEN_LAYER] / sum);
+    context.fillRect(edges[step], floor + 1, edges[step + 1] - edges[step], CHOSEN_STRIP);
   });
   return canvas;
 }

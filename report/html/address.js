@@ -63,7 +63,8 @@ class Address {
       if (value === this.start[/** @type {keyof View} */ (name)]) continue;
       for (const item of [value].flat()) fields.append(name, item);
     }
-    return `#${fields}`;
+    // In a frame that was given the page as text, a bare "#" would be relative to the page around it.
+    return `${location.href.split("#")[0]}#${fields}`;
   }
 
   cancelRewrite() {

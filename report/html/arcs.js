@@ -1,7 +1,7 @@
 // One function's callers and callees. They are picked out on demand, in a few milliseconds, where
 // making objects of all arcs would delay the opening of a large page.
-/* global Costs, CUT_FRAME, meanCalls, POSITION_FIELDS, remembered */
-/* exported arcsOf, callerAt, sitesOf */
+/* global Costs, CUT_FRAME, meanCalls, POSITION_FIELDS */
+/* exported arcsOf, callerAt */
 
 /**
  * @typedef {object} Arc
@@ -10,27 +10,6 @@
  * @property {Cost[]} costs
  * @property {boolean} untimed It is recursion, whose time says nothing.
  */
-
-const lastSites = remembered();
-
-/**
- * The indexes of the sites where a function is called, or may be the caller.
- * @type {(data: Data, fn: Fn) => number[]}
- */
-function sitesOf({ sites }, fn) {
-  return lastSites([fn], () => {
-    const found = [];
-
-    for (let index = 0; index < sites.length; index++) {
-      const site = sites[index];
-      let named = site[0] === fn.index;
-
-      for (let at = 2; at < site.length; at += POSITION_FIELDS) named = named || site[at] === fn.index;
-      if (named) found.push(index);
-    }
-    return found;
-  });
-}
 
 /**
  * Where in a site its caller is. That is the innermost function there that is shown, if samples met
@@ -69,7 +48,7 @@ function arcCosts({ stacks: { tree }, shown }, times, otherEnd) {
 }
 
 /** @type {(profile: Profile, figures: Figures, fn: Fn, incoming: boolean) => Arc[]} */
-function arcsOf({ data, functions }, figures, fn, incoming) {
+function arcsOf({ data, functions, sitesOf }, figures, fn, incoming) {
   /** @type {OtherEnd} */
   const otherEnd = incoming
     ? (caller, callee) => (callee === fn.index ? caller : -1)
@@ -78,7 +57,7 @@ function arcsOf({ data, functions }, figures, fn, incoming) {
   const calls = figures.sides.map(() => new BigUint64Array(functions.length));
   const linked = new Uint8Array(functions.length);
 
-  for (const index of sitesOf(data, fn)) {
+  for (const index of sitesOf(fn.index)) {
     const site = data.sites[index];
     const other = otherEnd(Number(site[callerAt(figures, site)]), site[0]);
 

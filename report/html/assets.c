@@ -12,6 +12,7 @@ EMBED(page_markup, FILE_BYTES("page.html"));
 EMBED(page_script,
       FILE_BYTES("profile.js")
       FILE_BYTES("tracks.js")
+      FILE_BYTES("sites.js")
       FILE_BYTES("address.js")
       FILE_BYTES("tree.js")
       FILE_BYTES("stacks.js")

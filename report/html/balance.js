@@ -1,10 +1,12 @@
 // The balance of ranks, processes or threads: a bar for each, and the functions' least, mean and most.
 /* global button, byId, element, formatCost, formatSeconds, functionName, hideTooltip, membersOf, onSingleClick,
-   refill, plural, showTooltip, sizeOf, spreadOver, tableOf, withoutIdle */
+   plural, refill, remembered, sharesOf, showTooltip, sizeOf, spreadOver, tableOf, withoutIdle */
 /* exported showBalance, MOST_LABELLED */
 
 const MOST_SPREADS = 50;
 const MOST_LABELLED = 12;
+
+const lastSpreads = remembered();
 
 /** @type {(state: State, shares: Share[], actions: Actions) => HTMLElement} */
 function shareChart({ chosen }, shares, { go }) {
@@ -46,10 +48,11 @@ function spreadRow(state, { fn, least, most, sum, busiest }, count, actions) {
 function showBalance(state, actions) {
   const { groups, threads } = membersOf(state);
   const byThread = state.view.by === "thread" || groups.length < 2;
-  const members = byThread ? withoutIdle(state, threads) : groups;
+  const shares = byThread ? withoutIdle(sharesOf(state, threads)) : sharesOf(state, groups);
+  const members = shares.map((share) => share.track);
   const count = members.reduce((sum, member) => sum + sizeOf(member), 0);
   const idle = byThread ? threads.reduce((sum, thread) => sum + sizeOf(thread), -count) : 0;
-  const { spreads, shares } = spreadOver(state, members);
+  const spreads = lastSpreads([state.figures, byThread], () => spreadOver(state, members, MOST_SPREADS));
   /** @type {(by: string, label: string) => HTMLElement} */
   const choice = (by, label) => {
     const made = button(`by-${by || "group"}`, () => actions.go({ by }), label);
@@ -61,15 +64,17 @@ function showBalance(state, actions) {
     ...(groups.length > 1 ? [choice("", groups[0].ranked ? "Ranks" : "Processes")] : []),
     ...(threads.length > groups.length || byThread ? [choice("thread", "Threads")] : []),
   ];
-  const legend = (state.chosen ? `The dark part is ${state.chosen.label} and its callees.` : "") +
-    (idle > 0 ? ` Left out: ${plural(idle, "nearly idle thread")}.` : "");
+  const legend = [
+    state.chosen ? element("span", "", element("span", "swatch chosen"), `${state.chosen.label} and its callees`) : "",
+    idle > 0 ? element("span", "muted", `Left out: ${plural(idle, "nearly idle thread")}.`) : "",
+  ];
 
   refill(byId("balance"), [
-    element("p", "legend", element("span", "switch", ...choices), element("span", "muted", legend)),
+    element("p", "legend", element("span", "switch", ...choices), ...legend),
     shareChart(state, shares, actions),
     tableOf("spreads", [
       ["name", "Self time in"], ["time", "Min"], ["time", "Mean"], ["time", "Max"], ["time", "Max/mean"],
       ["member", "Most in"],
-    ], spreads.slice(0, MOST_SPREADS).map((spread) => spreadRow(state, spread, count, actions))),
+    ], spreads.map((spread) => spreadRow(state, spread, count, actions))),
   ]);
 }

@@ -3,6 +3,8 @@
    formatCalls, formatCount, functionName, meanCalls, onSingleClick, pathMargin, refill, shareCell, swatch, tableOf */
 /* exported showDetails, filterButtons */
 
+/** Few callers are shown at first, so that the callees are in view too. */
+const FIRST_CALLERS = 6;
 const ARCS_AT_A_TIME = 50;
 
 /** @type {(state: State, arc: Arc, callee: Fn, actions: Actions) => HTMLElement} */
@@ -33,16 +35,17 @@ function arcTable(state, fn, incoming, actions) {
   ], []));
   const more = element("button", "muted");
   const foot = element("tfoot", "", element("tr", "", element("td", "name", more)));
-  const showMore = () => {
-    const arcs = waiting.splice(0, ARCS_AT_A_TIME);
+  /** @param {number} count */
+  const showMore = (count) => {
+    const arcs = waiting.splice(0, waiting.length === count + 1 ? count + 1 : count);
 
     table.tBodies[0].append(...arcs.map((arc) => arcRow(state, arc, incoming ? fn : arc.other, actions)));
     more.textContent = `Show more (${formatCount(waiting.length)} left)`;
     foot.hidden = waiting.length === 0;
   };
 
-  more.addEventListener("click", showMore);
-  showMore();
+  more.addEventListener("click", () => showMore(ARCS_AT_A_TIME));
+  showMore(incoming ? FIRST_CALLERS : ARCS_AT_A_TIME);
   table.append(foot);
   return table;
 }
@@ -54,18 +57,19 @@ function figureList(state, fn) {
   const figure = (label, spell) =>
     element("div", "", element("dt", "", label), element("dd", "", sides.map(spell).join(" → ")));
   const spellCost = before ? formatCost : formatCostAndShare;
+  /** @param {Side} side */
+  const spellCalls = (side) => {
+    const recursive = meanCalls(side, side.calls.recursive[fn.index]);
+    return formatCalls(fn, callsOf(side, fn)) + (recursive ? ` + ${formatCount(recursive)} recursive` : "");
+  };
 
   return element(
     "dl", "",
     figure("Self", ({ times }) => spellCost(state, times.self.at(fn.index))),
     figure("Total", ({ times }) => spellCost(state, times.total.at(fn.index))),
-    figure("Calls", (side) => {
-      const calls = callsOf(side, fn);
-      const recursive = meanCalls(side, side.calls.recursive[fn.index]);
-
-      if (calls === null) return before ? "–" : "not counted";
-      return formatCalls(fn, calls) + (recursive ? ` + ${formatCount(recursive)} recursive` : "");
-    })
+    sides.some((side) => callsOf(side, fn) !== null)
+      ? figure("Calls", spellCalls)
+      : element("div", "", element("dt", "", "Calls"), element("dd", "", "not counted"))
   );
 }
 

@@ -152,6 +152,7 @@ static void write_margin(struct json *json, const struct changes *changes,
     json_count(json, NULL,
                microseconds(noise ? fmax(change->margin, size + rounding)
                                   : fmax(0, fmin(change->margin, size - rounding))));
+    json_count(json, NULL, microseconds(change->seconds[OLD] + change->seconds[NEW]));
 }
 
 static void write_diff(struct json *json, const struct changes *changes, uint32_t old_sites)
@@ -184,7 +185,12 @@ static void write_measure(struct json *json, const struct changes *changes)
     json_open(json, "measures", '[');
     json_open(json, NULL, '{');
     write_measure_name(json, changes->sides[NEW].models[0]->options.measure);
-    json_literal(json, "facts", "[]");
+    json_open(json, "facts", '[');
+    write_fact(json, changes->by_kernel ? "CPU time" : "Sampled time", changes->whole.seconds,
+               SIDES);
+    if (changes->by_kernel && changes->overhead[OLD] + changes->overhead[NEW] > 0)
+        write_fact(json, "Overhead", changes->overhead, SIDES);
+    json_close(json, ']');
     json_open(json, "notes", '[');
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t i = 0; i < changes->notes[side].warning_count; i++) {

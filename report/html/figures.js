@@ -54,20 +54,23 @@ function callsOf(side, { index }) {
  * functions' neighbours, which have their calls to show even if no sample met them.
  * @type {(profile: Profile, stacks: Stacks, sides: Side[]) => Uint8Array}
  */
-function chooseShown({ data, functions }, { focused, hidden }, sides) {
+function chooseShown({ data, functions, sitesOf }, { focused, hidden }, sides) {
   const shown = new Uint8Array(functions.length);
 
   for (const { times, calls } of sides) {
-    for (const { index, inlined } of functions) {
-      const named = focused ? focused[index] && !inlined : calls.involved[index] || times.estimate;
-      if (named || times.total.has(index)) shown[index] = 1;
+    for (let fn = 0; fn < shown.length; fn++) {
+      const named = focused ? focused[fn] && !functions[fn].inlined : calls.involved[fn] || times.estimate;
+
+      if (named || times.total.has(fn)) shown[fn] = 1;
+      if (!focused || !focused[fn]) continue;
+      for (const index of sitesOf(fn)) {
+        const [callee, , caller] = data.sites[index];
+
+        if (!(callee === fn || caller === fn) || !calls.bySite[index]) continue;
+        shown[callee] = 1;
+        if (caller >= 0) shown[caller] = 1;
+      }
     }
-    if (!focused) continue;
-    data.sites.forEach((site, index) => {
-      if (!(focused[site[0]] || focused[site[2]]) || !calls.bySite[index]) return;
-      shown[site[0]] = 1;
-      if (site[2] >= 0) shown[site[2]] = 1;
-    });
   }
   return shown.map((flag, fn) => (hidden[fn] ? 0 : flag));
 }

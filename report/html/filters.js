@@ -8,17 +8,19 @@
  */
 function mendView({ data, tracks, byKey, images }, view) {
   /** @param {string[]} keys */
-  const known = (keys) => keys.filter((key) =>
+  const known = (keys) => [...new Set(keys)].filter((key) =>
     !data.estimates && (byKey.has(key) || images.some((image) => `@${image.label}` === key)));
   /** @param {string} text */
-  const time = (text) => (tracks.end > 0 && Number.isFinite(Number(text)) && Number(text) >= 0 ? text.trim() : "");
+  const time = (text) => (tracks.end > 0 && /^\d*\.?\d+(e-\d+)?$/.test(text) ? text : "");
+  const [from, to] = [time(view.from), time(view.to)];
+  const backwards = to !== "" && Number(to) <= Number(from);
 
   return {
     ...view,
     measure: measureOf(data, view).name,
-    tracks: view.tracks.filter((key) => tracks.byKey.has(key)),
-    from: time(view.from),
-    to: time(view.to),
+    tracks: [...new Set(view.tracks)].filter((key) => tracks.byKey.has(key)),
+    from: backwards ? "" : from,
+    to: backwards ? "" : to,
     focus: known(view.focus),
     hide: known(view.hide),
   };
@@ -58,10 +60,9 @@ function measureSwitch({ profile: { data }, view }, { go }) {
 function showFilters(state, actions) {
   const { profile: { data }, view, figures: { now, before, callsFollow }, matches } = state;
   const { whole } = now.times;
-  const { noun } = measureOf(data, view);
-  const verdict = data.diff && view.focus.length + view.hide.length === 0 ? `: ${data.diff.verdict}` : "";
+  const { noun, facts } = measureOf(data, view);
   const amount = before
-    ? `${formatCost(state, before.times.whole)} → ${formatCost(state, whole)} of ${noun}${verdict}`
+    ? `${formatCost(state, before.times.whole)} → ${formatCost(state, whole)} of ${noun}`
     : `${formatSeconds(whole.seconds)} of ${noun}, in ${plural(whole.hits, "sample")}`;
   const imageKey = matches && matches.image ? `@${matches.image.label}` : "";
   const byProcess = view.tracks.length > 0 && data.processCalls && data.processes.length > 1;
@@ -70,6 +71,7 @@ function showFilters(state, actions) {
   refill(byId("filters"), [
     data.measures.length > 1 ? measureSwitch(state, actions) : "",
     Object.assign(element("strong", "", amount), { id: "amount" }),
+    facts.some(([label]) => label === "Overhead") ? element("span", "muted", "without overhead") : "",
     data.filter ? element("span", "muted", `chosen by ${data.filter}`) : "",
     ...filterChips(state, actions),
     callsFollow || data.sites.length === 0 ? "" : element("span", "muted", caveat),

@@ -35,20 +35,14 @@ function layOutFlame(zoomed, width) {
 
 /** @type {(bar: Bar, scale: number) => Bar[]} */
 function barsUnder(bar, scale) {
+  const { paths, others, othersWidth } = bar.path.branches((_, width) => width * scale >= NARROWEST_BAR);
+  const rest = { path: bar.path, left: bar.left, width: othersWidth * scale, others };
   /** @type {Bar[]} */
   const bars = [];
-  const rest = { path: bar.path, left: bar.left, width: 0, others: 0 };
 
-  for (const path of bar.path.children) {
-    const width = path.width * scale;
-
-    if (width >= NARROWEST_BAR) {
-      bars.push({ path, left: rest.left, width, others: 0 });
-      rest.left += width;
-    } else {
-      rest.width += width;
-      rest.others++;
-    }
+  for (const path of paths) {
+    bars.push({ path, left: rest.left, width: path.width * scale, others: 0 });
+    rest.left += path.width * scale;
   }
   return rest.width >= NARROWEST_BAR ? [...bars, rest] : bars;
 }

@@ -7,6 +7,8 @@ const BAR_PADDING = 4;
 const NARROWEST_LABEL = 30;
 const SLOWER_HUE = 4;
 const FASTER_HUE = 212;
+/** A sum of times that were each rounded to a microsecond can be this many times too large. */
+const MOST_ROUNDING = 1.01;
 
 /** @param {Path} path */
 function pathName({ fn, parent }) {
@@ -15,15 +17,19 @@ function pathName({ fn, parent }) {
 }
 
 /**
- * The noise in a part of a function's total, which shrinks as the root of its size.
+ * The noise in a part of a function's time, which shrinks as the root of its size. Self time that
+ * hidden callees have added to is a part of the function's total.
  * @type {(state: State, fn: Fn | null, costs: Cost[], self?: boolean) => number}
  */
-function pathMargin({ profile, figures }, fn, costs, self = false) {
-  if (!fn || !profile.data.diff) return Infinity;
+function pathMargin({ profile: { data: { diff } } }, fn, costs, self = false) {
+  if (!fn || !diff) return Infinity;
 
-  const whole = figures.sides.reduce((sum, { times }) => sum + times[self ? "self" : "total"].at(fn.index).seconds, 0);
-  const margin = profile.data.diff.margins[2 * fn.index + (self ? 0 : 1)] / 1e6;
-  return whole > 0 ? margin * Math.sqrt((costs[0].seconds + costs[1].seconds) / whole) : margin;
+  const time = (costs[0].seconds + costs[1].seconds) * 1e6;
+  const ofSelf = 4 * fn.index;
+  const at = self && time <= diff.margins[ofSelf + 1] * MOST_ROUNDING ? ofSelf : ofSelf + 2;
+  const [margin, whole] = diff.margins.slice(at, at + 2);
+
+  return (whole > 0 ? margin * Math.sqrt(time / whole) : margin) / 1e6;
 }
 
 /** @type {(context: CanvasRenderingContext2D, text: string, room: number) => string} */
@@ -82,12 +88,13 @@ class BarPainter {
 
   /** @type {(bar: Bar, top: number, atCursor: boolean) => void} */
   draw(bar, top, atCursor) {
-    const { context, state: { matches, chosen, zoomed } } = this;
+    const { context, state: { matches, chosen, zoomed, figures } } = this;
     const fn = bar.others ? null : bar.path.fn;
     const lit = fn !== null && (!matches || matches.marked[fn.index] === 1);
     const width = Math.max(bar.width - 1, 1);
 
-    context.globalAlpha = bar.path.depth < zoomed.depth ? 0.55 : 1;
+    // Among a diff's grey bars, those that a search finds would hardly stand out from faded ones.
+    context.globalAlpha = bar.path.depth < zoomed.depth || (matches && !lit && figures.before) ? 0.45 : 1;
     context.fillStyle = fn && lit ? this.colour(bar.path, fn) : this.faded;
     context.fillRect(bar.left, top, width, BAR_HEIGHT - 1);
     context.globalAlpha = 1;

@@ -1,36 +1,44 @@
 // The flame graph, either way up, on a canvas that holds only the rows in view.
-/* global BAR_HEIGHT, BarPainter, byId, element, formatChange, formatCost, formatCostAndShare, hideTooltip, layOutFlame,
-   onResize, onSingleClick, pathName, plural, prepareCanvas, showTooltip, swatch */
+/* global BAR_HEIGHT, BarPainter, byId, costOfFrames, element, formatCost, formatCostAndShare, formatCosts, hideTooltip,
+   layOutFlame, onResize, onSingleClick, pathName, plural, prepareCanvas, remembered, showTooltip, swatch */
 /* exported FlameGraph */
+
+const TRUNK = 0.98;
 
 /** @type {(state: State, path: Path) => string} */
 function describePath(state, path) {
   const { before, now } = state.figures;
   const cost = path.cost(now);
 
-  if (before) {
-    const old = path.cost(before);
-    const change = formatChange(cost.seconds - old.seconds);
-    return `${formatCost(state, old)} → ${formatCost(state, cost)} (${change}) on this path`;
-  }
+  if (before) return `${formatCosts(state, path.cost(before), cost)} on this path`;
   const self = path.source.inverted ? "" : `${formatCost(state, now.times.frameSelf.at(path.frames[0]))} self, `;
   return `${formatCostAndShare(state, cost)} on this path, ${self}${plural(cost.hits, "sample")}`;
 }
 
 /** @param {State} state */
 function describeZoom(state) {
-  const { zoomed, matches, figures } = state;
+  const { zoomed, matches, figures: { before, now, sides } } = state;
   const parts = zoomed.parent ? [`zoomed to ${pathName(zoomed)}`] : [];
 
   if (zoomed.width === 0) return "No time was sampled.";
   if (matches) {
-    const { self, total } = zoomed.shareOf(matches.marked);
-    const whole = zoomed.cost(figures.now);
+    const [self, total] = Object.values(zoomed.framesOf(matches.marked)).map((frames) => {
+      const costs = sides.map(({ times }) => costOfFrames(times.frameSelf, frames));
+      return before ? formatCosts(state, costs[0], costs[1]) : formatCostAndShare(state, costs[0], zoomed.cost(now));
+    });
 
-    parts.push(`matches${zoomed.parent ? " in the zoom" : ""}: self ${formatCostAndShare(state, self, whole)}, ` +
-      `total ${formatCostAndShare(state, total, whole)}`);
+    parts.push(`matches${zoomed.parent ? " in the zoom" : ""}: self ${self}, total ${total}`);
   }
   return parts.join(" · ");
+}
+
+/**
+ * The last of the rows from `depth` on whose one bar is all but as wide as the graph.
+ * @type {(rows: Bar[][], depth: number) => number}
+ */
+function lastOfTrunk(rows, depth) {
+  const branching = rows.findIndex(([bar], row) => row > depth && (bar.others || bar.width < TRUNK * rows[0][0].width));
+  return (branching < 0 ? rows.length : branching) - 1;
 }
 
 class FlameGraph {
@@ -45,6 +53,8 @@ class FlameGraph {
     this.cursor = null;
     /** @type {Bar[][]} */
     this.rows = [];
+    this.lastStatus = remembered();
+    this.lastRows = remembered();
 
     this.view.addEventListener("scroll", () => this.draw());
     this.view.addEventListener("keydown", (event) => this.handleKey(event));
@@ -67,9 +77,9 @@ class FlameGraph {
     const { zoomed, chosen } = state;
 
     this.state = state;
-    byId("flame-status").textContent = describeZoom(state);
+    byId("flame-status").textContent = this.lastStatus([zoomed, state.matches], () => describeZoom(state));
     byId("reset-zoom").hidden = !zoomed.parent;
-    this.rows = layOutFlame(zoomed, this.view.clientWidth);
+    this.rows = this.lastRows([zoomed, this.view.clientWidth], () => layOutFlame(zoomed, this.view.clientWidth));
     byId("flame-extent").style.height = `${this.rows.length * BAR_HEIGHT}px`;
 
     const bars = this.rows.flat().filter((bar) => !bar.others);
@@ -78,12 +88,13 @@ class FlameGraph {
     const widest = ofChosen.filter(({ path }) => path.depth >= zoomed.depth).sort((a, b) => b.width - a.width)[0];
     const bar = (last && last.chosen !== chosen && kept && !kept.path.fn ? null : kept) || widest || ofChosen.pop();
 
-    // What lies below the zoom matters most; keep just a little of the way there in view.
+    // Where the graph branches matters most; keep just a little of the way there in view.
     if (!last || last.zoomed !== zoomed) {
-      const far = zoomed.depth * BAR_HEIGHT > this.view.clientHeight / 3;
-      this.view.scrollTop = far ? (zoomed.depth - 2) * BAR_HEIGHT : 0;
+      const depth = lastOfTrunk(this.rows, zoomed.depth);
+      const far = depth * BAR_HEIGHT > this.view.clientHeight / 3;
+      this.view.scrollTop = far ? (depth - 1) * BAR_HEIGHT : 0;
     }
-    // Until the reader chooses, the graph starts at its top.
+    // Until the reader chooses, the graph stays there.
     this.placeCursor(state, state.view.fn || kept ? bar && bar.path : undefined);
   }
 
@@ -160,7 +171,7 @@ class FlameGraph {
       Backspace: zoomed.parent,
     };
 
-    if (!(event.key in targets) || event.altKey) return;
+    if (!(event.key in targets) || event.altKey || event.metaKey) return;
     event.preventDefault();
     this.moveTo(targets[event.key], !event.key.startsWith("Arrow"));
   }

@@ -1,6 +1,6 @@
 // Figures as text.
 /* exported formatCount, plural, formatSeconds, formatCost, formatShare, formatChange, formatCallsChange,
-   formatCostAndShare, formatCalls */
+   formatCostAndShare, formatCosts, formatCalls */
 
 /** @param {bigint | number | null} count */
 function formatCount(count) {
@@ -48,6 +48,11 @@ function formatCostAndShare(state, cost, whole = state.figures.now.times.whole) 
 function formatChange(seconds) {
   if (Math.abs(seconds) < 1e-6) return "0";
   return (seconds > 0 ? "+" : "−") + formatSeconds(Math.abs(seconds));
+}
+
+/** @type {(state: State, old: Cost, now: Cost) => string} */
+function formatCosts(state, old, now) {
+  return `${formatCost(state, old)} → ${formatCost(state, now)} (${formatChange(now.seconds - old.seconds)})`;
 }
 
 /** @param {bigint} calls */

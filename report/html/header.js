@@ -1,6 +1,6 @@
 // The top of the page: what ran, its main figures, time by image, and what the reader must know.
 /* global button, byId, element, formatChange, formatCount, formatSeconds, formatShare, meanCalls, measureOf, paint,
-   refill, swatch */
+   plural, refill, swatch */
 /* exported showTitle, showHeader */
 
 const MOST_IMAGES = 12;
@@ -16,18 +16,20 @@ function showTitle(data) {
 
 /** @param {State} state */
 function showFacts({ profile: { data, tracks }, view, figures: { sides } }) {
-  const facts = measureOf(data, view).facts.map(([label, time]) => [label, formatSeconds(time / 1e6)]);
+  const facts = measureOf(data, view).facts.map(([label, ...times]) =>
+    [label, times.map((time) => formatSeconds(time / 1e6)).join(" → ")]);
   const ranks = tracks.groups.filter((group) => group.ranked).length;
   const threads = data.threads.reduce((sum, thread) => sum + thread.count, 0);
   const calls = sides.map((side) => meanCalls(side, side.calls.all));
 
+  if (data.diff) facts.splice(1, 0, ["Verdict", data.diff.verdict, data.diff.verdict]);
   if (calls.some(Boolean)) facts.push(["Calls", calls.map(formatCount).join(" → ")]);
   if (ranks > 0) facts.push(["Ranks", formatCount(ranks)]);
   else if (data.processes.length > 1) facts.push(["Processes", formatCount(data.processes.length)]);
   if (threads > data.processes.length) facts.push(["Threads", formatCount(threads)]);
   if (data.diff) facts.push(["Runs", data.diff.runs.join(" → ")]);
-  refill(byId("facts"), facts.map(([name, value]) =>
-    element("div", "", element("dt", "", name), element("dd", "", value))));
+  refill(byId("facts"), facts.map(([name, value, look = ""]) =>
+    element("div", "", element("dt", "", name), element("dd", look, value))));
 }
 
 /** @param {State} state */
@@ -38,6 +40,8 @@ function showNotes({ profile: { data }, view }) {
     notes.push("the profile has no stacks, so totals and the flame graph are estimated from call counts");
   }
   refill(byId("notes"), [...new Set(notes)].map((note) => element("li", "", `Note: ${note}.`)));
+  byId("note-count").textContent = plural(byId("notes").childElementCount, "note");
+  byId("note-box").hidden = notes.length === 0;
 }
 
 /** @type {(state: State, actions: Actions) => void} */

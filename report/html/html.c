@@ -4,14 +4,10 @@
 #include "report/html/page.h"
 #include "report/view/summary.h"
 
-static void write_fact(struct json *json, const char *label, double seconds)
+static void write_time(struct json *json, const char *label, double seconds)
 {
-    if (seconds == 0)
-        return;
-    json_open(json, NULL, '[');
-    json_text(json, NULL, label);
-    json_count(json, NULL, microseconds(seconds));
-    json_close(json, ']');
+    if (seconds != 0)
+        write_fact(json, label, &seconds, 1);
 }
 
 static void print_model_summary(FILE *out, const void *model)
@@ -24,10 +20,10 @@ static void write_measure(struct json *json, const struct model *model)
     json_open(json, NULL, '{');
     write_measure_name(json, model->options.measure);
     json_open(json, "facts", '[');
-    write_fact(json, "Elapsed", seconds_from_ns(profile_facts(model->profile).elapsed_ns));
-    write_fact(json, "CPU time", model->cpu_seconds);
-    write_fact(json, "Paused", model->paused_seconds);
-    write_fact(json, "Overhead", model->overhead.seconds);
+    write_time(json, "Elapsed", seconds_from_ns(profile_facts(model->profile).elapsed_ns));
+    write_time(json, "CPU time", model->cpu_seconds);
+    write_time(json, "Paused", model->paused_seconds);
+    write_time(json, "Overhead", model->overhead.seconds);
     json_close(json, ']');
     json_texts(json, "notes", model->notes.warnings, model->notes.warning_count);
     if (model->profile->process_count)
@@ -66,8 +62,10 @@ static struct model *write_measures(struct json *json, const struct model *given
     return widest;
 }
 
-static void write_processes(struct json *json, const struct profile *profile)
+static void write_processes(struct json *json, const struct code *code)
 {
+    const struct profile *profile = code->profile;
+
     json_open(json, "processes", '[');
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct profile_process *process = &profile->processes[i];
@@ -76,6 +74,9 @@ static void write_processes(struct json *json, const struct profile *profile)
         json_count(json, "pid", process->record.pid);
         json_count_if(json, "rank", process->record.rank >= 0, process->record.rank);
         json_text(json, "host", process->host);
+        json_text(json, "name",
+                  process->executable == NO_INDEX ? "process"
+                                                  : code->image_labels[process->executable]);
         json_text(json, "command", process->command);
         json_close(json, '}');
     }
@@ -185,7 +186,7 @@ bool html_write(FILE *out, const struct model *model, const struct selection *se
     json_flag(&json, "callsFollow",
               !selection->threads.count && !selection->from && !selection->to &&
                   !model->options.focus.count);
-    write_processes(&json, model->profile);
+    write_processes(&json, model->code);
     write_figures(&json, widest ?: model, model, omit_source);
     page_end(&json, diagnostics);
     model_warn(model, true, NULL, diagnostics);

@@ -1,5 +1,5 @@
 // One function's time and calls, line by line.
-/* global callerAt, FIRST_FRAME, FRAME_FIELDS, sitesOf */
+/* global callerAt, FIRST_FRAME, FRAME_FIELDS */
 /* exported linesOf */
 
 /**
@@ -18,7 +18,7 @@ function addToCost(cost, microseconds, hits) {
 }
 
 /** @type {(profile: Profile, figures: Figures, fn: Fn) => Line[]} */
-function linesOf({ data }, figures, fn) {
+function linesOf({ data, sitesOf }, figures, fn) {
   const { stacks: { lines: tree }, now: { times, calls } } = figures;
   /** @type {Line[]} */
   const lines = [];
@@ -35,7 +35,7 @@ function linesOf({ data }, figures, fn) {
     return Number(indexes.get(key));
   };
 
-  for (const index of sitesOf(data, fn)) {
+  for (const index of sitesOf(fn.index)) {
     const site = data.sites[index];
     const at = callerAt(figures, site);
 

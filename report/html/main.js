@@ -41,13 +41,13 @@ function busiest({ listed, now, before }) {
 /** @type {(profile: Profile) => (view: View) => State} */
 function stateMaker(profile) {
   const figuresOf = figureMaker(profile);
-  const [lastMatches, lastRoot, lastBusiest] = [remembered(), remembered(), remembered()];
+  const [lastMatches, lastRoot, lastZoomed, lastBusiest] = Array.from({ length: 4 }, remembered);
 
   return (view) => {
     const figures = figuresOf(view);
     const inverted = view.tab === "inverted";
     const named = profile.byKey.get(view.fn);
-    const root = lastRoot([figures, inverted], () => rootPath({ profile, figures, inverted }));
+    const root = lastRoot([figures, inverted], () => rootPath(profile, figures, inverted));
 
     return {
       profile,
@@ -56,7 +56,7 @@ function stateMaker(profile) {
       chosen: named && figures.shown[named.index] ? named : lastBusiest([figures], () => busiest(figures)),
       matches: lastMatches([view.search], () => findMatches(profile, view.search)),
       root,
-      zoomed: root.follow(view.zoom),
+      zoomed: lastZoomed([root, view.zoom], () => root.follow(view.zoom)),
     };
   };
 }
@@ -71,7 +71,7 @@ function zoomShowing({ root, zoomed, view }, fn) {
 
   for (let path = pending.pop(); path; path = pending.pop()) {
     if (path.fn === fn) return view.zoom;
-    pending.push(...path.children.filter((child) => child.width >= zoomed.width * THINNEST_IN_VIEW));
+    pending.push(...path.branches((_, width) => width >= zoomed.width * THINNEST_IN_VIEW).paths);
   }
   const target = root.find(fn);
   if (!target) return view.zoom;
@@ -100,8 +100,8 @@ function setUpTheme(onChange) {
   apply(system.matches);
 }
 
-/** @type {(box: HTMLInputElement, address: Address, table: FunctionTable, actions: Actions) => void} */
-function setUpKeys(box, address, table, { go, choose }) {
+/** @type {(box: HTMLInputElement, current: () => State, table: FunctionTable, actions: Actions) => void} */
+function setUpKeys(box, current, table, { go, choose }) {
   box.addEventListener("input", () => go({ search: box.value }, "typing"));
   box.addEventListener("keydown", (event) => {
     const best = ["Enter", "ArrowDown"].includes(event.key) && bestMatch(table.shown, box.value);
@@ -112,7 +112,7 @@ function setUpKeys(box, address, table, { go, choose }) {
     table.table.focus();
   });
   document.addEventListener("keydown", (event) => {
-    const { search, zoom } = address.view;
+    const { view, zoomed } = current();
 
     if (event.key === "/" && event.target !== box) {
       event.preventDefault();
@@ -120,7 +120,7 @@ function setUpKeys(box, address, table, { go, choose }) {
       box.select();
     } else if (event.key === "Escape") {
       event.preventDefault();
-      go(search ? { search: "" } : zoom ? { zoom: "" } : { from: "", to: "" });
+      go(view.search ? { search: "" } : zoomed.parent ? { zoom: "" } : { from: "", to: "" });
     }
   });
 }
@@ -153,7 +153,7 @@ function startPage(profile) {
   const table = new FunctionTable(profile.data, actions);
   const timeline = new Timeline(profile, actions);
   const tabs = new Tabs(profile, actions);
-  const [lastHeader, lastDetails] = [remembered(), remembered()];
+  const [lastHeader, lastDetails, lastFilters] = Array.from({ length: 3 }, remembered);
 
   function show(repaint = false) {
     const state = stateOf(address.view);
@@ -162,14 +162,14 @@ function startPage(profile) {
     if (box.value !== state.view.search) box.value = state.view.search;
     lastHeader([state.figures], () => showHeader(state, actions));
     lastDetails([state.figures, state.chosen], () => showDetails(state, actions));
-    showFilters(state, actions);
+    lastFilters([state.figures, state.matches?.image], () => showFilters(state, actions));
     timeline.show(state, repaint);
     tabs.show(state);
     table.show(state);
   }
 
   showTitle(profile.data);
-  setUpKeys(box, address, table, actions);
+  setUpKeys(box, () => stateOf(address.view), table, actions);
   setUpTheme(() => show(true));
 }
 

@@ -121,6 +121,15 @@ void write_measure_name(struct json *json, const struct measure *measure)
     json_count(json, "kinds", measure->kinds);
 }
 
+void write_fact(struct json *json, const char *label, const double *seconds, size_t sides)
+{
+    json_open(json, NULL, '[');
+    json_text(json, NULL, label);
+    for (size_t side = 0; side < sides; side++)
+        json_count(json, NULL, microseconds(seconds[side]));
+    json_close(json, ']');
+}
+
 /* Line by line, since a line break in the data's text is spelled out like any control character. */
 void write_printed(struct json *json, const char *key, void (*print)(FILE *, const void *),
                    const void *context)

@@ -68,6 +68,9 @@ void write_estimated_arcs(struct json *json, const struct page_run *run, double 
 /* A measure's fields, but for its facts and texts. */
 void write_measure_name(struct json *json, const struct measure *measure);
 
+/* One of a measure's "facts", with a time for each side. */
+void write_fact(struct json *json, const char *label, const double *seconds, size_t sides);
+
 /* A field with what `print` prints. */
 void write_printed(struct json *json, const char *key, void (*print)(FILE *, const void *),
                    const void *context);

@@ -1,5 +1,5 @@
 // The data that the reporter embeds, and the objects made from it that no filter changes.
-/* global readTracks */
+/* global indexSites, readTracks */
 /* exported readProfile, ROOT, CUT, FRAME_FIELDS, SAMPLE_FIELDS, POSITION_FIELDS, FIRST_WAIT_KIND, HUES */
 
 /**
@@ -15,7 +15,7 @@
  * @property {[name: string, brief: string | null, detail: string, image: number, inlined: 0 | 1,
  *             file: number, firstLine: number, lastLine: number, partial: 0 | 1][]} functions
  * @property {SourceFile[]} files
- * @property {{pid: number, rank: number | null, host: string, command: string}[]} processes
+ * @property {{pid: number, rank: number | null, host: string, name: string, command: string}[]} processes
  * @property {{process: number, tid: number, name: string, count: number}[]} threads
  * @property {number[]} frames Stacks by line: parent, function, file and line for each frame.
  * @property {Slice[]} slices
@@ -37,7 +37,7 @@
  * @property {string} name
  * @property {string} noun Such as "CPU time".
  * @property {number} kinds A bit for each kind of time.
- * @property {[label: string, time: number][]} facts
+ * @property {[label: string, ...times: number[]][]} facts With a time for each side.
  * @property {string[]} notes
  * @property {string[]} [summary] Its lines, as the command line prints them.
  *
@@ -49,9 +49,10 @@
  *
  * @typedef {object} Diff
  * @property {number[]} runs On each side.
- * @property {string} verdict On the whole.
+ * @property {string} verdict On the first of the facts.
  * @property {number} oldSites How many sites are the old side's. They come first.
- * @property {number[]} margins For each function's own time and total: a change within it is noise.
+ * @property {number[]} margins For each function's own time and then its total: the change up to which
+ *   it is noise, and the sum of its old and new times.
  */
 
 /**
@@ -68,7 +69,7 @@
  * @property {boolean} partial Only some of its calls were counted.
  * @property {number} file
  * @property {number} firstLine
- * @property {number} lastLine
+ * @property {number} lastLine 0 if no sample met it.
  *
  * @typedef {object} Profile
  * @property {Data} data
@@ -76,6 +77,7 @@
  * @property {Fn[]} functions
  * @property {Map<string, Fn>} byKey
  * @property {Tracks} tracks
+ * @property {(fn: number) => number[]} sitesOf
  */
 
 /** In place of a frame's parent: it is outermost, or only the outermost that is known. */
@@ -118,12 +120,13 @@ function readProfile(data) {
     const place = data.images[image].executable ? "" : `@${images[image].label}`;
     const plainKey = `${label}${place}${inlined ? " [inlined]" : ""}`;
     const key = byKey.has(plainKey) ? `${plainKey} ${index}` : plainKey;
-    const flags = { inlined: inlined === 1, partial: partial === 1 };
-    const fn = { index, name, label, key, image: images[image], file, firstLine, lastLine, ...flags };
+    const fn = {
+      index, name, label, key, image: images[image], file, firstLine, lastLine, inlined: !!inlined, partial: !!partial,
+    };
 
     byKey.set(key, fn);
     return fn;
   });
 
-  return { data, images, functions, byKey, tracks: readTracks(data) };
+  return { data, images, functions, byKey, tracks: readTracks(data), sitesOf: indexSites(data) };
 }

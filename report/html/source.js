@@ -1,6 +1,10 @@
 // The chosen function's source, with time and calls on its lines.
-/* global byId, element, formatCount, linesOf, refill, shareCell, tableOf */
+/* global button, byId, element, formatCount, linesOf, plural, refill, shareCell, tableOf */
 /* exported showSource */
+
+/** A longer stretch of lines without figures is folded, but for some at each end. */
+const LONGEST_QUIET = 30;
+const CONTEXT_LINES = 4;
 
 /** @type {(state: State, number: number, text: string, line: Line | undefined, busiest: boolean) => HTMLElement} */
 function sourceRow(state, number, text, line, busiest) {
@@ -17,6 +21,20 @@ function sourceRow(state, number, text, line, busiest) {
   );
 }
 
+/** @type {(numbers: number[], makeRow: (number: number) => HTMLElement) => HTMLElement[]} */
+function quietRows(numbers, makeRow) {
+  if (numbers.length <= LONGEST_QUIET) return numbers.map(makeRow);
+
+  const folded = numbers.slice(CONTEXT_LINES, -CONTEXT_LINES);
+  const unfold = button("", () => {
+    for (const number of folded) fold.before(makeRow(number));
+    fold.remove();
+  }, `Show ${plural(folded.length, "line")} without time or calls`);
+  const fold = element("tr", "folded", Object.assign(element("td", ""), { colSpan: 4 }), element("td", "text", unfold));
+
+  return [...numbers.slice(0, CONTEXT_LINES).map(makeRow), fold, ...numbers.slice(-CONTEXT_LINES).map(makeRow)];
+}
+
 /** @type {(state: State, fn: Fn, file: number, lines: Line[]) => Content[]} */
 function fileListing(state, fn, file, lines) {
   const { path, problems, lines: texts } = state.profile.data.files[file] ||
@@ -30,9 +48,18 @@ function fileListing(state, fn, file, lines) {
     if (number in texts) numbers.add(number);
   }
   const [busiest] = lines.filter((line) => weight(line) > 0).sort((a, b) => weight(b) - weight(a));
-  const rows = [...numbers].sort((a, b) => a - b).map((number) =>
-    sourceRow(state, number, (texts[number] || []).join("\t"), byNumber.get(number),
-      busiest && busiest.number === number));
+  /** @param {number} number */
+  const makeRow = (number) =>
+    sourceRow(state, number, (texts[number] || []).join("\t"), byNumber.get(number), busiest?.number === number);
+  /** @type {number[]} */
+  const quiet = [];
+  const rows = [...numbers].sort((a, b) => a - b).flatMap((number) => {
+    const line = byNumber.get(number);
+
+    if (line && (line.calls || weight(line) > 0)) return [...quietRows(quiet.splice(0), makeRow), makeRow(number)];
+    quiet.push(number);
+    return [];
+  }).concat(quietRows(quiet, makeRow));
 
   return [
     element("p", "path", problems.length > 0 ? problems.join("; ") : element("code", "", path)),
@@ -47,12 +74,12 @@ function showSource(state) {
   const { chosen: fn, profile, figures } = state;
   const panel = byId("source");
   const lines = fn ? linesOf(profile, figures, fn) : [];
-  const files = fn ? new Set([fn.file, ...lines.map((line) => line.file)]) : new Set([-1]);
 
-  if (!fn || [...files].every((file) => file < 0)) {
+  if (!fn || (fn.lastLine === 0 && lines.every((line) => line.file < 0))) {
     const why = fn && `${fn.label} has no lines here. They need debug information (-g), and a sample in the function.`;
     return refill(panel, [element("p", "muted", why || "No function is chosen.")]);
   }
+  const files = new Set([fn.file, ...lines.map((line) => line.file)]);
   refill(panel, [...files].flatMap((file) => fileListing(state, fn, file, lines.filter((line) => line.file === file))));
 
   const busiest = panel.querySelector(".busiest");

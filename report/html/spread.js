@@ -1,11 +1,10 @@
 // How evenly time is spread over ranks, processes or threads: in all, and function by function.
-/* global chosenThreads, Costs, SAMPLE_FIELDS, sliceWeigher */
-/* exported membersOf, spreadOver, sizeOf, withoutIdle */
+/* global chosenThreads, Costs, markOne, SAMPLE_FIELDS, sliceWeigher */
+/* exported membersOf, sharesOf, spreadOver, sizeOf, withoutIdle */
 
 /**
  * @typedef {object} Spread Of self time.
  * @property {Fn | null} fn Null for all functions together.
- * @property {number} members How many have added to it.
  * @property {Cost} least
  * @property {Cost} most
  * @property {Cost} sum
@@ -34,66 +33,84 @@ function membersOf({ profile: { tracks }, view }) {
   return { groups, threads: groups.flatMap((group) => group.parts.map(narrow)).filter((part) => part.threads.length) };
 }
 
-/** @type {(spread: Spread | undefined, fn: Fn | null, member: Track, cost: Cost) => Spread} */
-function addToSpread(spread, fn, member, cost) {
-  const each = { seconds: cost.seconds / sizeOf(member), hits: cost.hits };
-
-  if (!spread) return { fn, members: 1, least: each, most: each, sum: cost, busiest: member };
-  if (each.seconds < spread.least.seconds) spread.least = each;
-  if (each.seconds > spread.most.seconds) Object.assign(spread, { most: each, busiest: member });
-  spread.members++;
-  spread.sum.seconds += cost.seconds;
-  spread.sum.hits += cost.hits;
-  return spread;
-}
-
 /**
- * The spreads come by their largest part, so that of all functions is the first.
- * @type {(state: State, members: Track[]) => {spreads: Spread[], shares: Share[]}}
+ * Visits a track's samples, as the view has them. A line is a frame of the tree of lines.
+ * @type {(state: State, track: Track, visit: (line: number, time: number, hits: number) => void) => void}
  */
-function spreadOver({ profile: { data, functions, tracks }, figures, view, chosen }, members) {
-  const { lines, charged } = figures.stacks;
-  const inChosen = lines.below(figures.shown.map((_, fn) => Number(chosen !== null && fn === chosen.index)));
+function visitSamples({ profile: { data, tracks }, figures: { stacks: { charged } }, view }, track, visit) {
   const weigh = sliceWeigher(data, view);
-  const all = functions.length;
-  const self = new Costs(all + 1);
-  /** @type {Map<number, Spread>} */
-  const spreads = new Map();
 
-  const shares = members.map((track) => {
-    const met = [all];
-    let inChosenTime = 0;
-
-    for (const slice of track.threads.flatMap((thread) => tracks.slices[thread])) {
-      const [share, samples] = [weigh(slice), slice[4]];
+  for (const thread of track.threads) {
+    for (const slice of tracks.slices[thread]) {
+      const share = weigh(slice);
+      const samples = slice[4];
 
       for (let at = 0; share > 0 && at < samples.length; at += SAMPLE_FIELDS) {
         const line = charged[samples[at]];
-        const time = share * samples[at + 1];
-
-        if (line < 0 || time === 0) continue;
-        if (!self.has(lines.fn[line])) met.push(lines.fn[line]);
-        self.add(lines.fn[line], time, share * samples[at + 2]);
-        self.add(all, time, share * samples[at + 2]);
-        inChosenTime += inChosen[line] * time;
+        if (line >= 0 && samples[at + 1] > 0) visit(line, share * samples[at + 1], share * samples[at + 2]);
       }
     }
-    const { seconds } = self.at(all);
-    for (const fn of met) {
-      spreads.set(fn, addToSpread(spreads.get(fn), functions[fn] || null, track, self.at(fn)));
-      self.microseconds[fn] = self.hits[fn] = 0;
-    }
-    return { track, seconds: seconds / sizeOf(track), chosenSeconds: inChosenTime / 1e6 / sizeOf(track) };
-  });
-
-  for (const spread of spreads.values()) if (spread.members < members.length) spread.least = { seconds: 0, hits: 0 };
-  return { spreads: [...spreads.values()].sort((a, b) => b.most.seconds - a.most.seconds), shares };
+  }
 }
 
-/** @type {(state: State, threads: Track[]) => Track[]} */
-function withoutIdle(state, threads) {
-  const { shares } = spreadOver(state, threads);
-  const most = shares.reduce((largest, share) => Math.max(largest, share.seconds), 0);
+/** @type {(state: State, members: Track[]) => Share[]} */
+function sharesOf(state, members) {
+  const inChosen = state.figures.stacks.lines.below(markOne(state.profile, state.chosen));
 
-  return shares.filter((share) => share.seconds > LEAST_THREAD_SHARE * most).map((share) => share.track);
+  return members.map((track) => {
+    const times = new Float64Array(2);
+
+    visitSamples(state, track, (line, time) => (times[inChosen[line]] += time));
+    const [elsewhere, chosenSeconds] = times.map((time) => time / 1e6 / sizeOf(track));
+    return { track, seconds: elsewhere + chosenSeconds, chosenSeconds };
+  });
+}
+
+/** @param {Share[]} shares */
+function withoutIdle(shares) {
+  const most = shares.reduce((largest, share) => Math.max(largest, share.seconds), 0);
+  return shares.filter((share) => share.seconds > LEAST_THREAD_SHARE * most);
+}
+
+/**
+ * The spreads with the largest parts, so that of all functions is the first.
+ * @type {(state: State, members: Track[], count: number) => Spread[]}
+ */
+function spreadOver(state, members, count) {
+  const { profile: { functions }, figures: { stacks: { lines } } } = state;
+  const all = functions.length;
+  const [own, least, most, sum] = Array.from({ length: 4 }, () => new Costs(all + 1));
+  const [busiest, takers] = [new Int32Array(all + 1), new Int32Array(all + 1)];
+  /** @type {number[]} */
+  const found = [];
+
+  members.forEach((track, member) => {
+    const met = [all];
+
+    visitSamples(state, track, (line, time, hits) => {
+      if (!own.has(lines.fn[line])) met.push(lines.fn[line]);
+      own.add(lines.fn[line], time, hits);
+      own.add(all, time, hits);
+    });
+    for (const fn of met) {
+      const each = own.microseconds[fn] / sizeOf(track);
+      const first = takers[fn]++ === 0;
+
+      if (first) found.push(fn);
+      if (first || each < least.microseconds[fn]) least.set(fn, each, own.hits[fn]);
+      if (first || each > most.microseconds[fn]) {
+        most.set(fn, each, own.hits[fn]);
+        busiest[fn] = member;
+      }
+      sum.addFrom(fn, own, fn);
+      own.set(fn, 0, 0);
+    }
+  });
+  return found.sort((a, b) => most.microseconds[b] - most.microseconds[a]).slice(0, count).map((fn) => ({
+    fn: functions[fn] || null,
+    least: takers[fn] < members.length ? { seconds: 0, hits: 0 } : least.at(fn),
+    most: most.at(fn),
+    sum: sum.at(fn),
+    busiest: members[busiest[fn]],
+  }));
 }

@@ -1,7 +1,7 @@
 // Applies focus and hide to the stacks, as the reporter's model does. Focus keeps the stacks that
 // pass through a chosen function. Hiding gives a function's own time to the nearest caller left.
 /* global CUT, CUT_FRAME, FRAME_FIELDS, ROOT_FRAME, Tree */
-/* exported readLineTree, shapeStacks, FIRST_FRAME */
+/* exported readLineTree, markOne, shapeStacks, FIRST_FRAME */
 
 /** Where the data's first frame is in the tree of lines. */
 const FIRST_FRAME = 2;
@@ -25,6 +25,14 @@ function readLineTree({ frames }) {
     tree.add(frames[at] < 0 ? outermost : frames[at] + FIRST_FRAME, frames[at + 1]);
   }
   return tree;
+}
+
+/** @type {(profile: Profile, fn: Fn | null) => Uint8Array} */
+function markOne({ functions }, fn) {
+  const marked = new Uint8Array(functions.length);
+
+  if (fn) marked[fn.index] = 1;
+  return marked;
 }
 
 /** @type {(profile: Profile, keys: string[]) => Uint8Array} */

@@ -2,18 +2,21 @@
 /* global byId, columnsOf, element, formatCount, onSingleClick, plural, remembered, ScrollingRows */
 /* exported FunctionTable */
 
-/** @type {(state: State, column: Column, reversed: boolean) => Fn[]} */
-function sortFunctions(state, column, reversed) {
-  const { listed, now } = state.figures;
+/**
+ * Sorts in place. A filter seldom moves many functions, so their last order is a quick start.
+ * @type {(state: State, column: Column, reversed: boolean, indexes: number[]) => Fn[]}
+ */
+function sortFunctions(state, column, reversed, indexes) {
+  const { profile: { functions }, figures: { shown, now } } = state;
   const totals = now.times.total.microseconds;
-  const keys = new Array(totals.length);
+  const keys = functions.map((fn) => column.order(state, fn));
   const sign = (column.kind === "name") === reversed ? -1 : 1;
 
-  for (const fn of listed) keys[fn.index] = column.order(state, fn);
-  return [...listed].sort(({ index: a }, { index: b }) => {
-    if (keys[a] === keys[b]) return totals[b] - totals[a];
+  indexes.sort((a, b) => {
+    if (keys[a] === keys[b]) return totals[b] - totals[a] || a - b;
     return keys[a] < keys[b] ? -sign : sign;
   });
+  return indexes.filter((index) => shown[index]).map((index) => functions[index]);
 }
 
 /**
@@ -36,7 +39,9 @@ class FunctionTable {
     this.columns = columnsOf(data);
     this.headings = this.columns.map((column) => this.heading(column));
     this.rows = new ScrollingRows(byId("table-scroll"), (position) => this.row(position));
+    this.order = data.functions.map((_, index) => index);
     this.lastSorted = remembered();
+    this.lastFound = remembered();
     /** @type {State | null} */
     this.state = null;
     /** @type {Fn[]} */
@@ -63,13 +68,15 @@ class FunctionTable {
     const last = this.state;
     const reversed = view.sort.startsWith("-");
     const column = this.columns.find(({ key }) => key === view.sort.slice(Number(reversed))) || this.columns[1];
-    const sorted = this.lastSorted([figures, view.sort], () => sortFunctions(state, column, reversed));
-    const found = matches ? sorted.filter((fn) => matches.marked[fn.index]) : sorted;
+    /** @param {Fn} fn */
+    const isFound = (fn) => !matches || matches.marked[fn.index] === 1;
+    const sorted = this.lastSorted([figures, view.sort], () => sortFunctions(state, column, reversed, this.order));
+    const found = matches ? this.lastFound([sorted, matches], () => sorted.filter(isFound)) : sorted;
     const guest = state.profile.byKey.get(view.also);
     const searched = !last || last.matches !== matches;
 
     this.state = state;
-    this.shown = matches && guest ? sorted.filter((fn) => matches.marked[fn.index] || fn === guest) : found;
+    this.shown = guest && !isFound(guest) ? sorted.filter((fn) => isFound(fn) || fn === guest) : found;
     this.headings.forEach((heading) => heading.removeAttribute("aria-sort"));
     this.headings[this.columns.indexOf(column)]
       .setAttribute("aria-sort", (column.kind === "name") === reversed ? "descending" : "ascending");

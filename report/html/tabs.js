@@ -1,8 +1,8 @@
 // The main panel's tabs. Only the one in view is worked out.
-/* global button, byId, FlameGraph, measureOf, refill, showBalance, showMpi, showSource */
+/* global button, byId, FlameGraph, measureOf, remembered, showBalance, showMpi, showSource */
 /* exported Tabs */
 
-/** @typedef {{name: string, label: string, panel: string, show: (state: State) => void}} Tab */
+/** @typedef {{name: string, panel: string, button: HTMLElement, show: (state: State) => void}} Tab */
 
 /** @param {State} state */
 function showSummary({ profile, view }) {
@@ -26,24 +26,23 @@ class Tabs {
       [data.measures[0].summary, "summary", data.diff ? "Verdict" : "Summary", "text", showSummary],
     ];
 
-    this.actions = actions;
     /** @type {Tab[]} */
-    this.tabs = all.filter(([offered]) => offered)
-      .map(([, name, label, panel, show]) => ({ name, label, panel, show }));
+    this.tabs = all.filter(([offered]) => offered).map(([, name, label, panel, show]) =>
+      ({ name, panel, show, button: button(`tab-${name}`, () => actions.openTab(name), label) }));
+    this.lastShown = remembered();
+    for (const tab of this.tabs) byId("tabs").appendChild(tab.button).setAttribute("role", "tab");
   }
 
   /** @param {State} state */
   show(state) {
     const current = this.tabs.find((tab) => tab.name === state.view.tab) || this.tabs[0];
+    // Only the graph follows a search. The others keep the reader's place through it.
+    const searchable = current.panel === "flame-tab" && state;
 
-    refill(byId("tabs"), this.tabs.map((tab) => {
-      const choice = button(`tab-${tab.name}`, () => this.actions.openTab(tab.name), tab.label);
-
-      choice.setAttribute("role", "tab");
-      choice.setAttribute("aria-selected", String(tab === current));
-      return choice;
-    }));
-    for (const { panel } of this.tabs) byId(panel).hidden = panel !== current.panel;
-    current.show(state);
+    for (const tab of this.tabs) {
+      tab.button.setAttribute("aria-selected", String(tab === current));
+      byId(tab.panel).hidden = tab.panel !== current.panel;
+    }
+    this.lastShown([current, searchable, state.figures, state.chosen, state.view.by], () => current.show(state));
   }
 }

@@ -1,13 +1,23 @@
 // The timeline: a row for each track, where a click chooses the track and a drag chooses a window.
-/* global activityMeter, button, byId, drawActivity, element, formatSeconds, onResize, remembered, ScrollingRows,
-   stepSums */
+/* global activityMeter, button, byId, drawActivity, element, formatSeconds, onResize, onSingleClick, remembered,
+   ScrollingRows, sliceWeigher, stepSums */
 /* exported Timeline */
 
-/** With more threads than this, each process starts folded. */
-const MOST_UNFOLDED = 16;
+/** Processes start folded if their threads would make more rows than this, and so push some out of view. */
+const MOST_UNFOLDED = 7;
+const MOST_PICTURES = 100;
 const SHORTEST_DRAG = 4;
 
 /** @typedef {{track: Track, level: number}} TrackRow */
+
+/**
+ * The threads that have rows: those with samples, unless that is just one.
+ * @type {(tracks: Tracks, group: Track) => Track[]}
+ */
+function threadsUnder({ slices }, group) {
+  const sampled = group.parts.filter(({ threads }) => slices[threads[0]].length > 0);
+  return sampled.length > 1 ? sampled : [];
+}
 
 class Timeline {
   /**
@@ -16,19 +26,21 @@ class Timeline {
    */
   constructor({ data, tracks }, { go }) {
     const threads = data.threads.map((_, thread) => thread);
+    const unfoldedRows = tracks.groups.reduce((sum, group) => sum + 1 + threadsUnder(tracks, group).length, 0);
 
     this.go = go;
     this.tracks = tracks;
     this.panel = byId("timeline");
     this.axis = byId("axis");
     this.all = { key: "", label: "All", title: "The whole run", threads, parts: [] };
-    this.unfolded = new Set(threads.length <= MOST_UNFOLDED ? tracks.groups : []);
+    this.unfolded = new Set(unfoldedRows <= MOST_UNFOLDED ? tracks.groups : []);
     this.rows = new ScrollingRows(byId("track-scroll"), (position) => this.row(this.listed[position]));
     /** @type {TrackRow[]} */
     this.listed = [];
     /** @type {State | null} */
     this.state = null;
-    this.lastMeter = remembered();
+    this.lastPainter = remembered();
+    this.dragged = false;
 
     this.panel.hidden = tracks.end === 0 && threads.length < 2;
     this.panel.addEventListener("pointerdown", (event) => this.startDrag(event));
@@ -45,7 +57,7 @@ class Timeline {
     const last = this.state;
     const changed = !last || String(last.view.tracks) !== String(view.tracks);
     /** @type {(group: Track, level: number) => TrackRow[]} */
-    const threadRows = (group, level) => (group.parts.length > 1 ? group.parts.map((track) => ({ track, level })) : []);
+    const threadRows = (group, level) => threadsUnder(this.tracks, group).map((track) => ({ track, level }));
 
     this.state = state;
     if (this.panel.hidden) return;
@@ -66,27 +78,43 @@ class Timeline {
   }
 
   /**
-   * What all rows share. A busy thread fills its row, unless the average process never did as much.
+   * Gives each track's picture, which lasts through a change of window or tracks. A busy thread fills
+   * its row, unless the average process never did as much.
    * @param {State} state
    */
-  measure(state) {
+  painter(state) {
     const width = this.axis.clientWidth;
+    const { theme } = document.documentElement.dataset;
 
-    return this.lastMeter([state.figures, state.chosen, width], () => {
+    return this.lastPainter([state.figures.stacks, state.view.measure, state.chosen, width, theme], () => {
       const meter = activityMeter(state);
       const all = meter(this.all.threads);
       const leastPeak = Math.min(this.tracks.step, Math.max(...stepSums(all)) / this.tracks.groups.length);
-      const height = this.rows.height("--row") - 3;
+      const look = { width, height: this.rows.height("--row") - 3, leastPeak, style: getComputedStyle(this.axis) };
+      /** @type {Map<Track, {activity: Activity, canvas: HTMLCanvasElement}>} */
+      const pictures = new Map();
 
-      return { meter, all, look: { width, height, leastPeak, style: getComputedStyle(this.axis) } };
+      return (/** @type {Track} */ track) => {
+        const known = pictures.get(track);
+
+        if (known) return known;
+        if (pictures.size === MOST_PICTURES) pictures.clear();
+        const activity = track === this.all ? all : meter(track.threads);
+        const picture = { activity, canvas: drawActivity(activity, this.tracks, look) };
+        pictures.set(track, picture);
+        return picture;
+      };
     });
   }
 
   /** @param {TrackRow} row */
   row({ track, level }) {
     const state = /** @type {State} */ (this.state);
-    const { meter, all, look } = this.measure(state);
-    const activity = track === this.all ? all : meter(track.threads);
+    const { activity: { slices, times }, canvas } = this.painter(state)(track);
+    const weigh = sliceWeigher(state.profile.data, state.view);
+    const seconds = slices.reduce((sum, slice, at) => sum + times[at] * weigh(slice), 0) / 1e6;
+    /** @param {HTMLElement} cell */
+    const choosing = (cell) => onSingleClick(cell, (event) => this.dragged || this.chooseTrack(track.key, event));
     const name = button(`track-${track.key}`, (event) => this.chooseTrack(track.key, event), track.label);
     const fold = button(`fold-${track.key}`, () => {
       if (!this.unfolded.delete(track)) this.unfolded.add(track);
@@ -94,9 +122,9 @@ class Timeline {
     }, this.unfolded.has(track) ? "▾" : "▸");
     const row = element(
       "tr", `choice level-${level}`,
-      element("td", "track", track.parts.length > 1 ? fold : "", name),
-      element("td", "activity", drawActivity(activity, this.tracks, look)),
-      element("td", "sum", formatSeconds(activity.seconds))
+      element("td", "track", threadsUnder(this.tracks, track).length > 0 ? fold : "", name),
+      choosing(element("td", "activity", canvas)),
+      choosing(element("td", "sum", formatSeconds(seconds)))
     );
 
     name.title = track.title;
@@ -167,7 +195,6 @@ class Timeline {
   /** @param {PointerEvent} down */
   startDrag(down) {
     const cell = /** @type {HTMLElement} */ (down.target).closest(".activity, .sum, #axis");
-    const row = cell && cell.closest("tr");
     const listening = new AbortController();
     /** @param {PointerEvent} event */
     const windowTo = ({ clientX }) => {
@@ -180,7 +207,8 @@ class Timeline {
       this.markWindow(from, to);
     };
 
-    if (!row || down.button !== 0) return;
+    this.dragged = false;
+    if (!cell || down.button !== 0) return;
     addEventListener("pointermove", (event) => mark(windowTo(event)), { signal: listening.signal });
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
       addEventListener(type, (event) => {
@@ -188,9 +216,8 @@ class Timeline {
 
         listening.abort();
         mark(false);
-        if (type === "pointercancel") return;
-        if (range) this.go(range);
-        else if (row.dataset.key !== undefined) this.chooseTrack(row.dataset.key, event);
+        this.dragged = Boolean(range);
+        if (range && type === "pointerup") this.go(range);
       }, { signal: listening.signal });
     }
   }

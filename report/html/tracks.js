@@ -31,7 +31,7 @@ function threadTrack(data, thread, owner) {
 }
 
 /**
- * A rank's processes count as one. Processes without a rank come last.
+ * A rank's processes count as one. Processes without a rank come last, and main threads first.
  * @type {(data: Data) => Track[]}
  */
 function readGroups(data) {
@@ -39,12 +39,17 @@ function readGroups(data) {
   const groups = new Map();
   /** @param {Track} group */
   const order = (group) => (group.ranked ? Number(group.key.slice(1)) : Number.MAX_SAFE_INTEGER);
+  /** @param {Track} part */
+  const threadOrder = ({ threads: [thread] }) => {
+    const { tid, process } = data.threads[thread];
+    return tid === data.processes[process].pid ? 0 : tid || Number.MAX_SAFE_INTEGER;
+  };
 
   data.threads.forEach(({ process }, thread) => {
-    const { pid, rank, host, command } = data.processes[process];
+    const { pid, rank, host, name, command } = data.processes[process];
     const ranked = rank !== null;
     const key = ranked ? `r${rank}` : `p${process}`;
-    const label = ranked ? `rank ${rank}` : `${command.split(" ")[0].split("/").pop()} ${pid}`;
+    const label = ranked ? `rank ${rank}` : `${name} ${pid}`;
     const title = `${command} (pid ${pid} on ${host})`;
     const group = groups.get(key) || { key, label, title, threads: [], parts: [], ranked };
 
@@ -52,6 +57,7 @@ function readGroups(data) {
     group.parts.push(threadTrack(data, thread, label));
     groups.set(key, group);
   });
+  for (const { parts } of groups.values()) parts.sort((a, b) => threadOrder(a) - threadOrder(b));
   return [...groups.values()].sort((a, b) => order(a) - order(b));
 }
 

@@ -20,6 +20,12 @@ class Costs {
     this.hits[index] += hits;
   }
 
+  /** @type {(index: number, microseconds: number, hits: number) => void} */
+  set(index, microseconds, hits) {
+    this.microseconds[index] = microseconds;
+    this.hits[index] = hits;
+  }
+
   /** @type {(index: number, other: Costs, from: number) => void} */
   addFrom(index, other, from) {
     this.add(index, other.microseconds[from], other.hits[from]);

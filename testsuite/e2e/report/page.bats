@@ -69,7 +69,32 @@ stack 59 main make_orders helper#2
 stack 1 main $(printf 'deep%d ' {1..40}) needle
 arc 123456789 make_orders free@/lib/libc.so.6
 $(printf 'arc 1 main idle%d\n' {1..60})
+$(printf 'arc 1 idle%d sign@/lib/libcrypto.so.3\n' {1..9})
 END
+}
+
+# Four ranks with two busy threads each, one of them started first, and one thread without samples.
+ranks_profile() {
+    for rank in 0 1 2 3; do
+        printf 'process %d\nfact elapsed 1000\n' $rank
+        printf 'thread %s\nwindow 0\nstack 50 main\n' main helper
+        echo thread unsampled
+    done | scripted "$1"
+}
+
+# A program with a blank in its name and a child, whose long main has awkward text and an awkward path.
+listing_profile() {
+    local source='a #&%41"<b>.c'
+    {
+        printf '#include <sys/wait.h>\n#include <time.h>\n#include <unistd.h>\n'
+        printf 'void once(void) {}\nvoid brief(void) { once(); }\nint main(void)\n{\n'
+        printf '\tfork(); /* </script><!-- "&amp;" \xff */\r\n'
+        printf '    /* quiet %d */\n' {1..100}
+        printf '    while (clock() < 100000)\n        for (volatile int i = 0; i < 100000; i++);\n'
+        printf '    brief();\n    wait(0);\n}\n'
+    } >"$source"
+    gcc -g -pg -o 'my app' "$source" "${GMONX[@]}"
+    gprofx record -o "$1" -- './my app'
 }
 
 # side FOLDER HITS CALLS FUNCTION: two runs, in which `grown` has these figures on average.
@@ -94,8 +119,12 @@ setup_file() {
     known_profile known
     awkward_profile awkward
     job_profile job
+    ranks_profile ranks
+    listing_profile listing
     misleading_profile misleading
     one_thread empty </dev/null
+    one_thread overhead <<<$'stack 300 main\nstack 100 main mcount@[libgmonx]'
+    for branch in left right; do echo stack 1 start{1..20} $branch deep{1..30}; done | one_thread trunk
     seq 50000 | awk '{ print "stack 1 main f" $1; print "arc", $1, "main f" $1 }' | one_thread large
     classic_profile classic
     build_app -O2 "${GMONX[@]}"
@@ -108,7 +137,7 @@ int main(void) { return raise(SIGKILL); }'
 int main(void) { for (int i = 0; i < 7; i++) getppid(); }'
     gprofx record --library-calls -o partial -- ./plain
 
-    for name in known awkward job misleading empty large real killed partial; do
+    for name in known awkward job ranks listing misleading empty overhead trunk large real killed partial; do
         gprofx --format=html --output="$name.html" "$name"
     done
     gprofx --format=html --output=classic.html classic/app classic/gmon.out
@@ -117,6 +146,12 @@ int main(void) { for (int i = 0; i < 7; i++) getppid(); }'
     side old 1000 100 gone
     side new 2000 150 added
     gprofx diff --format=html --output=diff.html old new
+    for hits in 1000 1040; do
+        printf 'stack %s\n' '1 main' "$hits main wavers" '300 main %f0%9d%91%a5' '200 main %f0%9d%91%a6' |
+            one_thread "wavers$hits"
+    done
+    gprofx diff --format=html --output=noise.html wavers1000 wavers1040
+    gprofx diff --format=html --output=real-diff.html real real
     gprofx --format=profile --output=named classic/app classic/gmon.out
     gprofx diff --format=html --output=classic-diff.html named named
     GPROFX=$GPROFX node "$BATS_TEST_DIRNAME/page.js" chromium >played || true
@@ -168,6 +203,10 @@ passed() {
     passed timeline
 }
 
+@test "the timeline starts with every rank in view, names a process in full, and has no empty threads" {
+    passed trackRows
+}
+
 @test "the page's figures equal the command line's for the same filters" {
     passed sameAsScripted sameAsReal
 }
@@ -186,6 +225,10 @@ passed() {
     run -1 grep -c -e 'Known times and calls' -e '__asm__ volatile("")' -e 'include.*prctl' "$PAGES/real.html"
 }
 
+@test "a long function's quiet lines are folded, its text stays text, and a search keeps the place" {
+    passed listing
+}
+
 @test "--omit-source leaves the text out of the page, and the lines' figures in" {
     passed sourceless
     run -1 grep -c 'the hot call' "$PAGES/sourceless.html"
@@ -194,11 +237,11 @@ passed() {
 }
 
 @test "Back, Forward, a reload and a sent link give the same view, and a wrong address does no harm" {
-    passed history wrongAddress
+    passed history wrongAddress lookalikes inFrame
 }
 
 @test "the page has every note and line of the text summary" {
-    passed notes
+    passed notes overhead
 }
 
 @test "a search looks at the names that are shown, and gives its share of the zoom" {
@@ -206,11 +249,11 @@ passed() {
 }
 
 @test "following a caller brings it into view in the graph and the table, and Back returns" {
-    passed followAndBack
+    passed followAndBack manyCallers trunk
 }
 
 @test "names and figures can be read in a small window and on a phone" {
-    passed smallScreens
+    passed smallScreens phone
 }
 
 @test "an image has its self and total time labelled, and @libc is not libcrypto" {
@@ -248,6 +291,10 @@ passed() {
 @test "the page of a diff has both sides' means, and a flame graph coloured by change" {
     passed diff classicDiff
     run -2 gprofx diff --format=html --output=page.html --fail-above=10 "$PAGES/old" "$PAGES/new"
+}
+
+@test "a diff's verdict stands by the times that it judged, and Hide turns no noise into a change" {
+    passed verdict hiddenNoise
 }
 
 @test "all of it works in Firefox" {

@@ -156,6 +156,8 @@ module.exports = {
 
     match(notes.join(), /cut short/);
     equal((await page.texts("#notes li")).filter((note) => notes.includes(note)), notes);
+    await page.click("#note-count");
+    ok(!(await page.evaluate(() => document.querySelector("#note-box").innerText)).includes("Note:"));
     match(await page.text("#text"), /CPU time[^]*overhead/);
     ok(text.startsWith(await page.text("#text")));
   },
@@ -170,6 +172,30 @@ module.exports = {
     equal(row("tiny();")[2], "1,000");
     match(row("planted(")[1], /^\d+ ms\d+\.\d%$/);
     match(await page.text(".busiest"), /planted/);
+  },
+
+  async listing(page) {
+    const quiet = async () => (await page.texts(".listing .text")).filter((text) => text.includes("quiet")).length;
+    const scrolled = () => page.evaluate(() => document.querySelector("#source").scrollTop);
+
+    await page.open("listing.html", { hash: "#fn=main&tab=source" });
+    match(await page.text("#source .path"), /\/a #&%41"<b>\.c$/);
+    ok((await page.texts(".listing .text")).includes("\tfork(); /* </script><!-- \"&amp;\" \\xff */"));
+    ok((await quiet()) <= 8);
+    await page.click(".folded button");
+    equal(await quiet(), 100);
+    const place = await scrolled();
+    await page.press("/", ..."bri");
+    equal([await quiet(), await scrolled()], [100, place]);
+    await page.press("Enter");
+    match(await page.text("#source"), /^brief has no lines here/);
+  },
+
+  async overhead(page) {
+    await page.open("overhead.html");
+    equal((await page.texts("#facts div")).filter((fact) => /^(CPU|Over)/.test(fact)),
+      ["CPU time4.00 s", "Overhead1.00 s"]);
+    match(await page.text("#filters"), /3.00 s of CPU time, in 300 samples.*without overhead/);
   },
 
   async sourceless(page) {

@@ -2,12 +2,13 @@
 "use strict";
 
 const { deepStrictEqual: equal, match, ok } = require("assert");
-const { barColour, cells, chosen, clickBar } = require("./reading");
+const { barColour, cells, chosen, clickBar, gprofx, sameTime, status } = require("./reading");
 
 module.exports = {
   async diff(page) {
     await page.open("diff.html");
-    equal(await page.text("#amount"), "34.0 s → 44.0 s of CPU time: slower");
+    equal(await page.text("#amount"), "34.0 s → 44.0 s of CPU time");
+    equal((await page.texts("#facts div")).slice(0, 2), ["CPU time34.0 s → 44.0 s", "Verdictslower"]);
     equal((await cells(page, "#functions tr.choice")).sort(), [
       ["added", "+4.00 s", "+4.00 s", "4.00 s9.1%", "+3"],
       ["gone", "−4.00 s", "−4.00 s", "00.0%", "−3"],
@@ -27,8 +28,25 @@ module.exports = {
       await page.press("Escape");
     }
     equal(hues, { steady: "grey", grown: "red", added: "red", gone: "blue" });
+    await page.press("/", ..."gone");
+    equal(await status(page), "matches: self 4.00 s → 0 (−4.00 s), total 4.00 s → 0 (−4.00 s)");
     await page.click("#tab-summary");
     match(await page.text("#text"), /grown/);
+  },
+
+  async verdict(page) {
+    await page.open("real-diff.html");
+    const { run } = JSON.parse(gprofx("diff", "--format=json", "real", "real"));
+    const [time, verdict] = await page.texts("#facts dd");
+
+    time.split("→").forEach((text, side) => sameTime(text, [run.old_seconds, run.new_seconds][side], "the run"));
+    equal(verdict, run.verdict);
+  },
+
+  async hiddenNoise(page) {
+    await page.open("noise.html", { hash: "#hide=wavers" });
+    equal((await cells(page, "#functions tr.choice"))[0].slice(0, 3), ["main", "+400 ms", "+400 ms"]);
+    equal(await page.texts("#functions .slower"), []);
   },
 
   async classicDiff(page) {

@@ -22,6 +22,11 @@ const isBarInView = (page) => page.evaluate(() => {
   return false;
 });
 
+const cutOff = (page, selector) => page.evaluate((wanted) => [...document.querySelectorAll(wanted)]
+  .filter((one) =>
+    one.scrollWidth > one.clientWidth || one.clientWidth === 0 || one.getBoundingClientRect().right > innerWidth)
+  .map((one) => one.textContent.slice(0, 50)), selector);
+
 async function allShow(page, name) {
   equal(await chosen(page), name);
   equal(await page.text("#functions [aria-selected=true] .label"), name);
@@ -76,16 +81,31 @@ module.exports = {
   async smallScreens(page) {
     for (const [width, height] of [[1024, 700], [390, 800]]) {
       await page.open("misleading.html", { width, height, hash: "#fn=make_orders&search=ree" });
-      const cut = await page.evaluate(() =>
-        [...document.querySelectorAll("html, #functions th, #functions td, .arcs tbody td, .arcs tbody button, dd")]
-          .filter((one) => one.scrollWidth > one.clientWidth || one.clientWidth === 0 ||
-            one.getBoundingClientRect().right > innerWidth)
-          .map((one) => one.textContent.slice(0, 50)));
-
-      equal(cut, []);
+      equal(await cutOff(page, "html, #functions th, #functions td, .arcs tbody td, .arcs tbody button, dd"), []);
       ok((await page.texts("#functions th")).includes("Per call"));
       ok((await page.texts("#functions td.count")).includes("123,456,789"));
     }
+  },
+
+  async phone(page) {
+    await page.open("job.html", { width: 390 });
+    for (const tab of ["balance", "mpi"]) {
+      await page.click(`#tab-${tab}`);
+      equal(await cutOff(page, `html, #tabs, #${tab}, #${tab} th, #${tab} td`), []);
+    }
+  },
+
+  async manyCallers(page) {
+    await page.open("misleading.html", { hash: "#fn=sign@libcrypto.so.3" });
+    equal((await page.texts(".callers tbody tr")).length, 6);
+    await page.click(".callers tfoot button");
+    equal((await page.texts(".callers tbody tr")).length, 10);
+  },
+
+  async trunk(page) {
+    await page.open("trunk.html");
+    await clickBar(page, 2, 0.75);
+    match(await chosen(page), /^(left|right)$/);
   },
 
   async image(page) {
@@ -129,5 +149,9 @@ module.exports = {
     equal(await chosen(page), "malloc");
     await page.travel(-1);
     equal(await status(page), "");
+
+    await page.open("job.html");
+    await page.click("[data-key=r0] .activity", { times: 2 });
+    equal(await page.texts(".chip"), ["rank 0"]);
   },
 };

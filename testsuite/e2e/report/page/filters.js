@@ -2,20 +2,13 @@
 "use strict";
 
 const { deepStrictEqual: equal, match, ok } = require("assert");
-const { cells, chosen, clickBar, gprofx, names, status } = require("./reading");
-
-const UNITS = { s: 1, ms: 1e-3, µs: 1e-6, ns: 1e-9 };
+const { readFileSync } = require("fs");
+const { cells, chosen, clickBar, gprofx, names, sameTime, status } = require("./reading");
 
 const amount = (page) => page.text("#amount");
 const hash = (page) => page.evaluate(() => location.hash);
 const count = (text) => (/\d/.test(text) ? Number(text.split("+")[0].replace(/,/g, "")) : null);
 const json = (...words) => JSON.parse(gprofx("--format=json", "--frames=inlined", ...words));
-
-/** The page gives three digits, and keeps microseconds. */
-function sameTime(text, seconds, what) {
-  const [, digits = 0, unit = "s"] = text.match(/([\d.]+) (\S?s)/) || [];
-  ok(Math.abs(digits * UNITS[unit] - seconds) <= 0.0051 * seconds + 2e-5, `${what}: ${text}, not ${seconds} s`);
-}
 
 function labelOf({ images }, fn) {
   const image = images[fn.image].path.split("/").pop();
@@ -121,6 +114,18 @@ module.exports = {
     match(await amount(page), /^5.60 s/);
   },
 
+  async trackRows(page) {
+    const labels = async () => (await page.texts("#tracks td.track")).map((label) => label.replace(/ \d{3,}$/, ""));
+
+    await page.open("ranks.html");
+    equal(await labels(), ["All", "▸rank 0", "▸rank 1", "▸rank 2", "▸rank 3"]);
+    await page.click("#fold-r0");
+    equal((await labels()).slice(1, 5), ["▾rank 0", "main", "helper", "▸rank 1"]);
+    await page.open("listing.html");
+    equal((await page.texts("#tracks td.track")).map((label) => label.replace(/\d+$/, "")),
+      ["All", "my app ", "my app "]);
+  },
+
   async sameAsScripted(page) {
     await compareAll(page, "job", "relax", [
       ["", ""],
@@ -224,5 +229,34 @@ module.exports = {
   async wrongAddress(page) {
     await page.open("job.html", { hash: "#measure=x&tracks=r9&from=now&to=-1&focus=x&tab=x&zoom=a.b&fn=%ff&sort=-" });
     equal([await amount(page), await page.texts(".chip")], ["5.60 s of CPU time, in 560 samples", []]);
+    for (const range of ["from=3&to=2", "to=0", "from=0x2", "from=+&to=1e999"]) {
+      await page.travel(`#${range}&tracks=r1&tracks=r1&hide=step&hide=step`);
+      equal([await amount(page), await page.texts(".chip")],
+        ["2.55 s of CPU time, in 255 samples", ["rank 1", "hide step"]]);
+    }
+    // A zoom that leads nowhere is not there for Esc to drop.
+    await page.travel("#zoom=a.b&to=1");
+    await page.press("Escape");
+    equal(await page.texts(".chip"), []);
+  },
+
+  async lookalikes(page) {
+    await page.open("noise.html");
+    await clickBar(page, 2, 0.95);
+    equal(await status(page), "zoomed to 𝑦");
+  },
+
+  /** As a notebook shows a page. */
+  async inFrame(page) {
+    await page.open("known.html");
+    equal(await page.evaluate((text) => new Promise((done) => {
+      const frame = Object.assign(document.createElement("iframe"), { srcdoc: text });
+
+      frame.addEventListener("load", () => {
+        frame.contentDocument.querySelector("#hide-function").click();
+        done(frame.contentDocument.querySelector("#filters").textContent.includes("hide solve"));
+      });
+      document.body.append(frame);
+    }), readFileSync("known.html", "utf8")), true);
   },
 };

@@ -1,9 +1,11 @@
 // How the scenarios read and touch the page.
 "use strict";
 
+const { ok } = require("assert");
 const { execFileSync } = require("child_process");
 
 const BAR_HEIGHT = 19;
+const UNITS = { s: 1, ms: 1e-3, µs: 1e-6, ns: 1e-9 };
 
 module.exports = {
   gprofx: (...words) => execFileSync(process.env.GPROFX, words, { encoding: "utf8", stdio: "pipe" }),
@@ -12,6 +14,12 @@ module.exports = {
   status: (page) => page.text("#flame-status"),
   clickBar: (page, row, across, times = 1) =>
     page.click("#flame-canvas", { across, down: (row + 0.5) * BAR_HEIGHT, times }),
+
+  /** The page gives three digits, and keeps microseconds. */
+  sameTime(text, seconds, what) {
+    const [, digits = 0, unit = "s"] = text.match(/([\d.]+) (\S?s)/) || [];
+    ok(Math.abs(digits * UNITS[unit] - seconds) <= 0.0051 * seconds + 2e-5, `${what}: ${text}, not ${seconds} s`);
+  },
 
   /** Each matching row's cells. */
   cells: (page, selector) => page.evaluate((wanted) =>
