@@ -1,5 +1,5 @@
 // What a track did in each step of the run, and the picture of that.
-/* global FIRST_WAIT_KIND, HUES, markOne, measureOf, prepareCanvas, SAMPLE_FIELDS */
+/* global FIRST_WAIT_KIND, HUES, lookUp, markOne, measureOf, prepareCanvas, SAMPLE_FIELDS, slicesOf */
 /* exported activityMeter, drawActivity, stepSums */
 
 /** A step has a layer for each image's colour, and then these. */
@@ -11,8 +11,8 @@ const CHOSEN_STRIP = 3;
 /**
  * @typedef {object} Activity
  * @property {Float64Array} steps Microseconds, by step and then layer.
- * @property {Slice[]} slices Those of the view's measure.
- * @property {number[]} times Of each of them, whatever the view's window.
+ * @property {number[]} slices
+ * @property {Float64Array} times Of each of them in the view's measure, whatever its window.
  * @property {number} capacity The time that the track's threads have in a step.
  */
 
@@ -25,45 +25,60 @@ function stepsOf({ begin, end, step }) {
   return { first, count: end > 0 ? Math.ceil(end / step) - first : 0 };
 }
 
+/**
+ * Sets the layers to a slice's samples, and gives their sum.
+ * @type {(layers: Float64Array, slice: Slice, colours: Int32Array, inChosen: Int32Array) => number}
+ */
+function fillLayers(layers, { 1: kind, 4: samples }, colours, inChosen) {
+  let sum = 0;
+
+  for (let layer = 0; layer < LAYERS; layer++) layers[layer] = 0;
+  for (let at = 0; at < samples.length; at += SAMPLE_FIELDS) {
+    const colour = colours[samples[at]];
+
+    if (colour < 0) continue;
+    sum += samples[at + 1];
+    layers[kind >= FIRST_WAIT_KIND ? WAITING_LAYER : colour] += samples[at + 1];
+    layers[CHOSEN_LAYER] += samples[at + 1] * inChosen[samples[at]];
+  }
+  return sum;
+}
+
+/**
+ * Shares a slice's layers out among the steps that it covers.
+ * @type {(steps: Float64Array, first: number, length: number, slice: Slice, layers: Float64Array) => void}
+ */
+function addToSteps(steps, first, length, { 2: begin, 3: end }, layers) {
+  for (let step = Math.floor(begin / length); end > 0 && step * length < end; step++) {
+    const share = (Math.min(end, (step + 1) * length) - Math.max(begin, step * length)) / (end - begin);
+
+    for (let layer = 0; layer < LAYERS; layer++) steps[(step - first) * LAYERS + layer] += share * layers[layer];
+  }
+}
+
 /** @type {(state: State) => (threads: number[]) => Activity} */
 function activityMeter({ profile, figures, view, chosen }) {
   const { data, functions, tracks } = profile;
   const { lines, charged } = figures.stacks;
-  const inChosen = lines.below(markOne(profile, chosen));
+  const inChosen = lookUp(charged, lines.below(markOne(profile, chosen)));
   const colours = charged.map((line) => (line < 0 ? -1 : functions[lines.fn[line]].image.colour));
   const { kinds } = measureOf(data, view);
   const { first, count } = stepsOf(tracks);
   const layers = new Float64Array(LAYERS);
 
-  /** @type {(kind: number, samples: number[]) => number} */
-  function fillLayers(kind, samples) {
-    let sum = 0;
-
-    layers.fill(0);
-    for (let at = 0; at < samples.length; at += SAMPLE_FIELDS) {
-      if (colours[samples[at]] < 0) continue;
-      sum += samples[at + 1];
-      layers[kind >= FIRST_WAIT_KIND ? WAITING_LAYER : colours[samples[at]]] += samples[at + 1];
-      if (inChosen[charged[samples[at]]]) layers[CHOSEN_LAYER] += samples[at + 1];
-    }
-    return sum;
-  }
-
   return (threads) => {
     const steps = new Float64Array(count * LAYERS);
-    const slices = threads.flatMap((thread) => tracks.slices[thread].filter((slice) => (kinds >> slice[1]) & 1));
-    const times = slices.map((slice) => {
-      const [begin, end, time] = [slice[2], slice[3], fillLayers(slice[1], slice[4])];
-
-      for (let step = Math.floor(begin / tracks.step); end > 0 && step * tracks.step < end; step++) {
-        const share = (Math.min(end, (step + 1) * tracks.step) - Math.max(begin, step * tracks.step)) / (end - begin);
-
-        for (let layer = 0; layer < LAYERS; layer++) steps[(step - first) * LAYERS + layer] += share * layers[layer];
-      }
-      return time;
-    });
+    const slices = slicesOf(tracks, threads);
+    const times = new Float64Array(slices.length);
     const size = threads.reduce((sum, thread) => sum + data.threads[thread].count, 0);
 
+    for (let at = 0; at < slices.length; at++) {
+      const slice = data.slices[slices[at]];
+
+      if (!((kinds >> slice[1]) & 1)) continue;
+      times[at] = fillLayers(layers, slice, colours, inChosen);
+      addToSteps(steps, first, tracks.step, slice, layers);
+    }
     return { steps, slices, times, capacity: size * tracks.step };
   };
 }

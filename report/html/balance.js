@@ -1,9 +1,10 @@
 // The balance of ranks, processes or threads: a bar for each, and the functions' least, mean and most.
-/* global button, byId, element, formatCost, formatSeconds, functionName, hideTooltip, membersOf, onSingleClick,
-   plural, refill, remembered, sharesOf, showTooltip, sizeOf, spreadOver, tableOf, withoutIdle */
+/* global button, byId, element, fillInBatches, formatCost, formatSeconds, functionName, hideTooltip, membersOf,
+   onSingleClick, plural, refill, remembered, sharesOf, showTooltip, sizeOf, spreadOver, tableOf, withoutIdle */
 /* exported showBalance, MOST_LABELLED */
 
 const MOST_SPREADS = 50;
+const FIRST_SPREADS = 12;
 const MOST_LABELLED = 12;
 
 const lastSpreads = remembered();
@@ -53,6 +54,7 @@ function showBalance(state, actions) {
   const count = members.reduce((sum, member) => sum + sizeOf(member), 0);
   const idle = byThread ? threads.reduce((sum, thread) => sum + sizeOf(thread), -count) : 0;
   const spreads = lastSpreads([state.figures, byThread], () => spreadOver(state, members, MOST_SPREADS));
+  const firstRows = Math.max(FIRST_SPREADS, spreads.findIndex(({ fn }) => fn === state.chosen) + 1);
   /** @type {(by: string, label: string) => HTMLElement} */
   const choice = (by, label) => {
     const made = button(`by-${by || "group"}`, () => actions.go({ by }), label);
@@ -72,9 +74,9 @@ function showBalance(state, actions) {
   refill(byId("balance"), [
     element("p", "legend", element("span", "switch", ...choices), ...legend),
     shareChart(state, shares, actions),
-    tableOf("spreads", [
+    fillInBatches(tableOf("spreads", [
       ["name", "Self time in"], ["time", "Min"], ["time", "Mean"], ["time", "Max"], ["time", "Max/mean"],
       ["member", "Most in"],
-    ], spreads.map((spread) => spreadRow(state, spread, count, actions))),
+    ], []), spreads, firstRows, (spread) => spreadRow(state, spread, count, actions)),
   ]);
 }

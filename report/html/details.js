@@ -1,11 +1,12 @@
 // The panel for the chosen function: its figures, its callers and its callees.
-/* global arcsOf, button, byId, callsOf, changeCell, element, formatCallsChange, formatCost, formatCostAndShare,
-   formatCalls, formatCount, functionName, meanCalls, onSingleClick, pathMargin, refill, shareCell, swatch, tableOf */
+/* global arcsOf, button, byId, callsOf, changeCell, element, fillInBatches, formatCallsChange, formatCost,
+   formatCostAndShare, formatCalls, formatCount, functionName, meanCalls, onSingleClick, pathMargin, refill, shareCell,
+   swatch, tableOf */
 /* exported showDetails, filterButtons */
 
 /** Few callers are shown at first, so that the callees are in view too. */
 const FIRST_CALLERS = 6;
-const ARCS_AT_A_TIME = 50;
+const FIRST_CALLEES = 30;
 
 /** @type {(state: State, arc: Arc, callee: Fn, actions: Actions) => HTMLElement} */
 function arcRow(state, { other, calls, costs, untimed }, callee, actions) {
@@ -28,26 +29,14 @@ function arcTable(state, fn, incoming, actions) {
   const prefix = state.figures.before ? "Δ " : "";
   /** @param {Arc} arc */
   const size = ({ costs, untimed }) => (untimed ? 0 : Math.abs(costs[0].seconds - (prefix ? costs[1].seconds : 0)));
-  const waiting = arcsOf(state.profile, state.figures, fn, incoming)
+  const arcs = arcsOf(state.profile, state.figures, fn, incoming)
     .sort((a, b) => size(b) - size(a) || Number(b.calls[0] - a.calls[0]));
-  const table = /** @type {HTMLTableElement} */ (tableOf(`arcs ${title.toLowerCase()}${prefix && " changes"}`, [
-    ["name", `${title} (${formatCount(waiting.length)})`], ["count", `${prefix}Calls`], ["share", `${prefix}Time`],
-  ], []));
-  const more = element("button", "muted");
-  const foot = element("tfoot", "", element("tr", "", element("td", "name", more)));
-  /** @param {number} count */
-  const showMore = (count) => {
-    const arcs = waiting.splice(0, waiting.length === count + 1 ? count + 1 : count);
+  const table = tableOf(`arcs ${title.toLowerCase()}${prefix && " changes"}`, [
+    ["name", `${title} (${formatCount(arcs.length)})`], ["count", `${prefix}Calls`], ["share", `${prefix}Time`],
+  ], []);
 
-    table.tBodies[0].append(...arcs.map((arc) => arcRow(state, arc, incoming ? fn : arc.other, actions)));
-    more.textContent = `Show more (${formatCount(waiting.length)} left)`;
-    foot.hidden = waiting.length === 0;
-  };
-
-  more.addEventListener("click", () => showMore(ARCS_AT_A_TIME));
-  showMore(incoming ? FIRST_CALLERS : ARCS_AT_A_TIME);
-  table.append(foot);
-  return table;
+  return fillInBatches(table, arcs, incoming ? FIRST_CALLERS : FIRST_CALLEES,
+    (arc) => arcRow(state, arc, incoming ? fn : arc.other, actions));
 }
 
 /** @type {(state: State, fn: Fn) => HTMLElement} */

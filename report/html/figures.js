@@ -1,5 +1,5 @@
 // The figures of a view. Each stage is worked out again only when something that it rests on changes.
-/* global addUpCalls, addUpTimes, chosenThreads, readLineTree, shapeStacks */
+/* global addUpCalls, addUpTimes, chosenThreads, readLineTree, shapeStacks, weighSlices */
 /* exported figureMaker, remembered, callsOf, meanCalls */
 
 /**
@@ -7,6 +7,7 @@
  *
  * @typedef {object} Figures
  * @property {Stacks} stacks
+ * @property {Float64Array} weights By slice: how much of it is of the measure and in the window.
  * @property {Side} now
  * @property {Side | null} before In a diff.
  * @property {Side[]} sides Both, the old first.
@@ -100,8 +101,9 @@ function figureMaker(profile) {
     const processes = threads && [...new Set([...threads].map((thread) => data.threads[thread].process))];
     const calls = lastCalls([String(processes)], () =>
       (data.diff ? [0, 1] : [0]).map((side) => addUpCalls(data, processes, side)));
+    const weights = weighSlices(data, view);
     const sides = (data.diff ? [new Set([0]), new Set([1])] : [threads]).map((chosen, side) => ({
-      times: addUpTimes(data, stacks, view, chosen, data.estimates ? data.estimates[side] : null),
+      times: addUpTimes(data, stacks, weights, chosen, data.estimates ? data.estimates[side] : null),
       calls: calls[side],
       runs: data.diff ? data.diff.runs[side] : 1,
     }));
@@ -109,6 +111,7 @@ function figureMaker(profile) {
 
     return {
       stacks,
+      weights,
       sides,
       now: sides[sides.length - 1],
       before: data.diff ? sides[0] : null,

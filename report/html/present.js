@@ -1,10 +1,12 @@
 // The small elements that every panel uses. Users' text only ever becomes a text node or an
 // attribute, never markup.
-/* global formatChange, formatCost, formatSeconds, formatShare, HUES, plural */
+/* global formatChange, formatCost, formatCount, formatSeconds, formatShare, HUES, plural */
 /* exported byId, element, button, onSingleClick, refill, paint, swatch, functionName, shareCell, changeCell,
-   tableOf, prepareCanvas, showTooltip, hideTooltip, onResize */
+   tableOf, fillInBatches, prepareCanvas, showTooltip, hideTooltip, onResize */
 
 /** @typedef {Node | string} Content */
+
+const ROWS_AT_A_TIME = 50;
 
 /** @param {string} id */
 function byId(id) {
@@ -99,6 +101,30 @@ function tableOf(className, headings, rows) {
 
   rows.forEach((row) => body.append(row));
   return element("table", className, element("thead", "", head), body);
+}
+
+/**
+ * Gives a table the rows of its first items, and a button for more.
+ * @type {<T>(table: HTMLElement, items: T[], first: number, makeRow: (item: T) => HTMLElement) => HTMLElement}
+ */
+function fillInBatches(table, items, first, makeRow) {
+  const body = /** @type {HTMLElement} */ (table.querySelector("tbody"));
+  const more = element("button", "muted");
+  const foot = element("tfoot", "", element("tr", "", element("td", "name", more)));
+  /** @param {number} count */
+  const showMore = (count) => {
+    const shown = body.childElementCount;
+
+    // A last row takes no more room than the button would.
+    body.append(...items.slice(shown, shown + count + Number(shown + count + 1 === items.length)).map(makeRow));
+    more.textContent = `Show more (${formatCount(items.length - body.childElementCount)} left)`;
+    foot.hidden = body.childElementCount === items.length;
+  };
+
+  more.addEventListener("click", () => showMore(ROWS_AT_A_TIME));
+  showMore(first);
+  table.append(foot);
+  return table;
 }
 
 /**

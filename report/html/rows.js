@@ -2,7 +2,7 @@
 /* global element, onResize, refill */
 /* exported ScrollingRows */
 
-const SPARE_ROWS = 3;
+const SPARE_ROWS = 2;
 
 class ScrollingRows {
   /**
@@ -48,8 +48,9 @@ class ScrollingRows {
 
   draw(scrollTop = this.view.scrollTop) {
     const rowHeight = this.height("--row");
-    const first = Math.max(0, Math.min(this.count - this.page, Math.floor(scrollTop / rowHeight)) - SPARE_ROWS);
-    const end = Math.min(this.count, first + this.page + 2 * SPARE_ROWS + 1);
+    const { page } = this;
+    const first = Math.max(0, Math.min(this.count - page, Math.floor(scrollTop / rowHeight)) - SPARE_ROWS);
+    const end = Math.min(this.count, first + page + 2 * SPARE_ROWS + 1);
     /** @param {number} rows */
     const spacer = (rows) => {
       const row = element("tr", "spacer");

@@ -1,5 +1,5 @@
 // How evenly time is spread over ranks, processes or threads: in all, and function by function.
-/* global chosenThreads, Costs, markOne, SAMPLE_FIELDS, sliceWeigher */
+/* global addSamples, chosenThreads, Costs, lookUp, markOne, slicesOf */
 /* exported membersOf, sharesOf, spreadOver, sizeOf, withoutIdle */
 
 /**
@@ -33,35 +33,15 @@ function membersOf({ profile: { tracks }, view }) {
   return { groups, threads: groups.flatMap((group) => group.parts.map(narrow)).filter((part) => part.threads.length) };
 }
 
-/**
- * Visits a track's samples, as the view has them. A line is a frame of the tree of lines.
- * @type {(state: State, track: Track, visit: (line: number, time: number, hits: number) => void) => void}
- */
-function visitSamples({ profile: { data, tracks }, figures: { stacks: { charged } }, view }, track, visit) {
-  const weigh = sliceWeigher(data, view);
-
-  for (const thread of track.threads) {
-    for (const slice of tracks.slices[thread]) {
-      const share = weigh(slice);
-      const samples = slice[4];
-
-      for (let at = 0; share > 0 && at < samples.length; at += SAMPLE_FIELDS) {
-        const line = charged[samples[at]];
-        if (line >= 0 && samples[at + 1] > 0) visit(line, share * samples[at + 1], share * samples[at + 2]);
-      }
-    }
-  }
-}
-
 /** @type {(state: State, members: Track[]) => Share[]} */
-function sharesOf(state, members) {
-  const inChosen = state.figures.stacks.lines.below(markOne(state.profile, state.chosen));
+function sharesOf({ profile, figures: { stacks: { lines, charged }, weights }, chosen }, members) {
+  const keys = lookUp(charged, lines.below(markOne(profile, chosen)));
 
   return members.map((track) => {
-    const times = new Float64Array(2);
+    const costs = new Costs(2);
 
-    visitSamples(state, track, (line, time) => (times[inChosen[line]] += time));
-    const [elsewhere, chosenSeconds] = times.map((time) => time / 1e6 / sizeOf(track));
+    addSamples(profile.data, slicesOf(profile.tracks, track.threads), weights, keys, costs);
+    const [elsewhere, chosenSeconds] = [0, 1].map((key) => costs.at(key).seconds / sizeOf(track));
     return { track, seconds: elsewhere + chosenSeconds, chosenSeconds };
   });
 }
@@ -72,43 +52,59 @@ function withoutIdle(shares) {
   return shares.filter((share) => share.seconds > LEAST_THREAD_SHARE * most);
 }
 
+/** The least, the most and the sum of each function's time in the members that are added. */
+class Extremes {
+  /** @param {number} count */
+  constructor(count) {
+    this.least = new Costs(count);
+    this.most = new Costs(count);
+    this.sum = new Costs(count);
+    this.busiest = new Int32Array(count);
+    this.members = new Int32Array(count);
+    /** @type {number[]} */
+    this.found = [];
+  }
+
+  /**
+   * Takes some of a member's costs, and leaves them 0. The first function stands for them all.
+   * @type {(member: number, size: number, own: Costs, functions: number[]) => void}
+   */
+  take(member, size, own, functions) {
+    for (let at = 1; at < functions.length; at++) own.addFrom(functions[0], own, functions[at]);
+    for (const fn of functions) {
+      const each = own.microseconds[fn] / size;
+      const first = this.members[fn]++ === 0;
+
+      if (first) this.found.push(fn);
+      if (first || each < this.least.microseconds[fn]) this.least.set(fn, each, own.hits[fn]);
+      if (first || each > this.most.microseconds[fn]) {
+        this.most.set(fn, each, own.hits[fn]);
+        this.busiest[fn] = member;
+      }
+      this.sum.addFrom(fn, own, fn);
+      own.set(fn, 0, 0);
+    }
+  }
+}
+
 /**
  * The spreads with the largest parts, so that of all functions is the first.
  * @type {(state: State, members: Track[], count: number) => Spread[]}
  */
-function spreadOver(state, members, count) {
-  const { profile: { functions }, figures: { stacks: { lines } } } = state;
+function spreadOver({ profile: { data, functions, tracks }, figures: { stacks, weights } }, members, count) {
+  const keys = lookUp(stacks.charged, stacks.lines.fn);
   const all = functions.length;
-  const [own, least, most, sum] = Array.from({ length: 4 }, () => new Costs(all + 1));
-  const [busiest, takers] = [new Int32Array(all + 1), new Int32Array(all + 1)];
-  /** @type {number[]} */
-  const found = [];
+  const own = new Costs(all + 1);
+  const extremes = new Extremes(all + 1);
+  const { least, most, sum, busiest, found } = extremes;
 
   members.forEach((track, member) => {
-    const met = [all];
-
-    visitSamples(state, track, (line, time, hits) => {
-      if (!own.has(lines.fn[line])) met.push(lines.fn[line]);
-      own.add(lines.fn[line], time, hits);
-      own.add(all, time, hits);
-    });
-    for (const fn of met) {
-      const each = own.microseconds[fn] / sizeOf(track);
-      const first = takers[fn]++ === 0;
-
-      if (first) found.push(fn);
-      if (first || each < least.microseconds[fn]) least.set(fn, each, own.hits[fn]);
-      if (first || each > most.microseconds[fn]) {
-        most.set(fn, each, own.hits[fn]);
-        busiest[fn] = member;
-      }
-      sum.addFrom(fn, own, fn);
-      own.set(fn, 0, 0);
-    }
+    const met = addSamples(data, slicesOf(tracks, track.threads), weights, keys, own);
+    extremes.take(member, sizeOf(track), own, [all].concat(met));
   });
   return found.sort((a, b) => most.microseconds[b] - most.microseconds[a]).slice(0, count).map((fn) => ({
     fn: functions[fn] || null,
-    least: takers[fn] < members.length ? { seconds: 0, hits: 0 } : least.at(fn),
+    least: extremes.members[fn] < members.length ? { seconds: 0, hits: 0 } : least.at(fn),
     most: most.at(fn),
     sum: sum.at(fn),
     busiest: members[busiest[fn]],

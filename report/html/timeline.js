@@ -1,6 +1,6 @@
 // The timeline: a row for each track, where a click chooses the track and a drag chooses a window.
 /* global activityMeter, button, byId, drawActivity, element, formatSeconds, onResize, onSingleClick, remembered,
-   ScrollingRows, sliceWeigher, stepSums */
+   ScrollingRows, stepSums */
 /* exported Timeline */
 
 /** Processes start folded if their threads would make more rows than this, and so push some out of view. */
@@ -111,8 +111,7 @@ class Timeline {
   row({ track, level }) {
     const state = /** @type {State} */ (this.state);
     const { activity: { slices, times }, canvas } = this.painter(state)(track);
-    const weigh = sliceWeigher(state.profile.data, state.view);
-    const seconds = slices.reduce((sum, slice, at) => sum + times[at] * weigh(slice), 0) / 1e6;
+    const seconds = slices.reduce((sum, slice, at) => sum + times[at] * state.figures.weights[slice], 0) / 1e6;
     /** @param {HTMLElement} cell */
     const choosing = (cell) => onSingleClick(cell, (event) => this.dragged || this.chooseTrack(track.key, event));
     const name = button(`track-${track.key}`, (event) => this.chooseTrack(track.key, event), track.label);

@@ -1,6 +1,6 @@
 // Adds up the samples that a view chooses, by line, by frame and by function.
 /* global Costs, ROOT_FRAME, SAMPLE_FIELDS */
-/* exported measureOf, sliceWeigher, addUpTimes */
+/* exported measureOf, weighSlices, addSamples, addUpTimes */
 
 /**
  * @typedef {object} Times
@@ -19,19 +19,51 @@ function measureOf({ measures }, view) {
 }
 
 /**
- * How much of a slice is of the view's measure and within its window.
- * @type {(data: Data, view: View) => (slice: Slice) => number}
+ * How much of each slice is of the view's measure and within its window.
+ * @type {(data: Data, view: View) => Float64Array}
  */
-function sliceWeigher(data, view) {
+function weighSlices(data, view) {
   const { kinds } = measureOf(data, view);
   const from = Number(view.from) * 1e6;
   const to = view.to ? Number(view.to) * 1e6 : Infinity;
+  const windowed = Boolean(view.from || view.to);
+  const weights = new Float64Array(data.slices.length);
 
-  return ([, kind, begin, end]) => {
-    if (!((kinds >> kind) & 1)) return 0;
-    if (!view.from && !view.to) return 1;
-    return end > begin ? Math.max(0, Math.min(end, to) - Math.max(begin, from)) / (end - begin) : 0;
-  };
+  for (let index = 0; index < weights.length; index++) {
+    const { 1: kind, 2: begin, 3: end } = data.slices[index];
+    const share = end > begin ? Math.max(0, Math.min(end, to) - Math.max(begin, from)) / (end - begin) : 0;
+
+    weights[index] = ((kinds >> kind) & 1) * (windowed ? share : 1);
+  }
+  return weights;
+}
+
+/**
+ * Adds some slices' samples to the costs of their keys.
+ * @param {Data} data
+ * @param {number[]} slices
+ * @param {Float64Array} weights
+ * @param {Int32Array} keys By frame of the data; -1 for none.
+ * @param {Costs} costs
+ * @returns {number[]} The keys that had no cost before.
+ */
+function addSamples(data, slices, weights, keys, { microseconds, hits }) {
+  const met = [];
+
+  for (const index of slices) {
+    const weight = weights[index];
+    const samples = data.slices[index][4];
+
+    for (let at = 0; weight > 0 && at < samples.length; at += SAMPLE_FIELDS) {
+      const key = keys[samples[at]];
+
+      if (key < 0) continue;
+      if (microseconds[key] === 0 && samples[at + 1] > 0) met.push(key);
+      microseconds[key] += weight * samples[at + 1];
+      hits[key] += weight * samples[at + 2];
+    }
+  }
+  return met;
 }
 
 /** @type {(estimate: Estimate) => {self: Costs, total: Costs}} */
@@ -59,26 +91,18 @@ function measuredCosts({ tree, hidden }, frameSelf, frameTotal) {
 /**
  * @param {Data} data
  * @param {Stacks} stacks
- * @param {View} view
+ * @param {Float64Array} weights
  * @param {Set<number> | null} threads
  * @param {Estimate | null} estimate
  * @returns {Times}
  */
-function addUpTimes(data, stacks, view, threads, estimate) {
+function addUpTimes(data, stacks, weights, threads, estimate) {
   const { lines, tree, frameOf, charged } = stacks;
-  const weigh = sliceWeigher(data, view);
   const lineSelf = new Costs(lines.count);
   const frameSelf = new Costs(tree.count);
+  const slices = data.slices.map((_, index) => index).filter((index) => !threads || threads.has(data.slices[index][0]));
 
-  for (const slice of data.slices) {
-    const share = !threads || threads.has(slice[0]) ? weigh(slice) : 0;
-    const samples = slice[4];
-
-    for (let at = 0; share > 0 && at < samples.length; at += SAMPLE_FIELDS) {
-      const line = charged[samples[at]];
-      if (line >= 0) lineSelf.add(line, share * samples[at + 1], share * samples[at + 2]);
-    }
-  }
+  addSamples(data, slices, weights, charged, lineSelf);
   for (let line = 0; line < lines.count; line++) frameSelf.addFrom(frameOf[line], lineSelf, line);
 
   const frameTotal = tree.totals(frameSelf);

@@ -1,5 +1,5 @@
 // The parts of a run that can be chosen: ranks or else processes, and their threads.
-/* exported readTracks, chosenThreads */
+/* exported readTracks, chosenThreads, slicesOf */
 
 /**
  * @typedef {object} Track
@@ -14,7 +14,7 @@
  * @typedef {object} Tracks
  * @property {Track[]} groups None if samples do not say whose they are.
  * @property {Map<string, Track>} byKey
- * @property {Slice[][]} slices By thread.
+ * @property {number[][]} slices Their indexes, by thread.
  * @property {number} begin In microseconds from the start of the run.
  * @property {number} end 0 if samples do not say when they were taken.
  * @property {number} step The longest window, unless runs far apart would make too many of those.
@@ -68,16 +68,24 @@ function readTracks(data) {
   /** @type {Tracks} */
   const tracks = { groups, byKey, slices: data.threads.map(() => []), begin: Infinity, end: 0, step: 0 };
 
-  for (const slice of groups.length > 0 ? data.slices : []) {
-    const [thread, , begin, end] = slice;
+  for (let index = 0; groups.length > 0 && index < data.slices.length; index++) {
+    const { 0: thread, 2: begin, 3: end } = data.slices[index];
 
-    tracks.slices[thread].push(slice);
+    tracks.slices[thread].push(index);
     if (end > 0) tracks.begin = Math.min(tracks.begin, begin);
     tracks.end = Math.max(tracks.end, end);
     tracks.step = Math.max(tracks.step, end - begin);
   }
   tracks.step = Math.max(tracks.step, (tracks.end - tracks.begin) / MOST_STEPS);
   return tracks;
+}
+
+/** @type {(tracks: Tracks, threads: number[]) => number[]} */
+function slicesOf({ slices }, threads) {
+  const all = [];
+
+  for (const thread of threads) for (const index of slices[thread]) all.push(index);
+  return all;
 }
 
 /**

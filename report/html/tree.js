@@ -1,10 +1,18 @@
 // Trees of stacks in flat arrays, and the one way to take inclusive time from them.
-/* exported Costs, Tree, ROOT_FRAME, CUT_FRAME, NO_FUNCTION */
+/* exported Costs, lookUp, Tree, ROOT_FRAME, CUT_FRAME, NO_FUNCTION */
 
 /** Every tree starts with its root, and with the made-up caller of stacks that were cut short. */
 const ROOT_FRAME = 0;
 const CUT_FRAME = 1;
 const NO_FUNCTION = -1;
+
+/**
+ * What a table has at each of some indexes, or -1 for an index of -1.
+ * @type {(indexes: Int32Array, table: ArrayLike<number>) => Int32Array}
+ */
+function lookUp(indexes, table) {
+  return indexes.map((index) => (index < 0 ? -1 : table[index]));
+}
 
 /** A cost for each of some numbered things. */
 class Costs {

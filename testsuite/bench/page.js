@@ -23,7 +23,10 @@ Chromium.use(async (page) => {
     track: click("#track-r1"),
     back: ["body", () => page.travel(-1)],
     hide: click("#hide-function"),
+    threads: click("#by-thread"),
     focus: click("#focus-function"),
+    flame: click("#tab-flame"),
+    drop: click(".chip"),
   };
 
   for (const [name, [selector, action]] of Object.entries(actions)) {

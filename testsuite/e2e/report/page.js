@@ -18,7 +18,7 @@ const playable = Object.keys(scenarios).filter((name) => browser === "chromium" 
       deepStrictEqual(page.problems.splice(0), []);
       console.log(`${name}: ok`);
     } catch (error) {
-      console.log(error.stack.replace(/^/gm, `${name}: `));
+      console.log([error.stack, ...page.problems.splice(0)].join("\n").replace(/^/gm, `${name}: `));
       process.exitCode = 1;
     }
   }

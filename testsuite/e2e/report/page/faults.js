@@ -91,7 +91,7 @@ module.exports = {
     await page.open("job.html", { width: 390 });
     for (const tab of ["balance", "mpi"]) {
       await page.click(`#tab-${tab}`);
-      equal(await cutOff(page, `html, #tabs, #${tab}, #${tab} th, #${tab} td`), []);
+      equal(await cutOff(page, `html, #tabs, #${tab}, #${tab} th, #${tab} tbody td`), []);
     }
   },
 
