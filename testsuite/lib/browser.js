@@ -1,5 +1,5 @@
 // Drives a headless browser with real mouse and key events. chromium.js and firefox.js each supply
-// start, resize, navigate, run, mouse, key and picture.
+// start, resize, navigate, run, mouse, keys and picture.
 "use strict";
 
 const { spawn } = require("child_process");
@@ -30,6 +30,7 @@ class Browser {
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "browser-"));
     this.waiting = new Map();
     this.lastId = 0;
+    this.size = "";
     this.problems = [];
   }
 
@@ -63,7 +64,8 @@ class Browser {
   /** Loads a file afresh. `hash` starts with "#". */
   async open(file, { width = 1280, height = 800, hash = "" } = {}) {
     await this.navigate("about:blank");
-    await this.resize(width, height);
+    if (this.size !== `${width}x${height}`) await this.resize(width, height);
+    this.size = `${width}x${height}`;
     await this.navigate(pathToFileURL(file).href + hash);
     await this.painted();
   }
@@ -124,7 +126,7 @@ class Browser {
 
   /** Each key is a character, or a name such as "Enter". */
   async press(...keys) {
-    for (const key of keys) await this.key(key);
+    await this.keys(keys);
     await this.painted();
   }
 

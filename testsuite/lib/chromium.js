@@ -6,7 +6,11 @@ const { Browser } = require("./browser");
 const FLAGS = [
   "--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
   "--disable-background-networking", "--disable-component-update", "--disable-sync",
-  "--disable-dev-shm-usage",
+  "--disable-dev-shm-usage", "--no-startup-window",
+  // These only take time.
+  "--disable-software-rasterizer", "--disable-site-isolation-trials",
+  "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess," +
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ];
 const KEY_CODES = {
   Backspace: 8, Tab: 9, Enter: 13, Escape: 27, End: 35, Home: 36,
@@ -21,7 +25,7 @@ class Chromium extends Browser {
     let unread = "";
 
     this.launch(process.env.CHROMIUM || "chromium",
-      [...FLAGS, ...sandbox, `--user-data-dir=${this.folder}`, "about:blank"], ["pipe", "pipe"]);
+      [...FLAGS, ...sandbox, `--user-data-dir=${this.folder}`], ["pipe", "pipe"]);
     this.child.stdio[4].setEncoding("utf8").on("data", (text) => {
       const messages = (unread + text).split("\0");
       unread = messages.pop();
@@ -78,12 +82,13 @@ class Chromium extends Browser {
     }
   }
 
-  async key(key) {
-    const event = { key, windowsVirtualKeyCode: KEY_CODES[key] };
-    const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
+  keys(keys) {
+    return Promise.all(keys.flatMap((key) => {
+      const event = { key, windowsVirtualKeyCode: KEY_CODES[key] };
+      const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
 
-    await this.send("Input.dispatchKeyEvent", { type: "keyDown", text, ...event });
-    await this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
+      return [{ type: "keyDown", text, ...event }, { type: "keyUp", ...event }];
+    }).map((event) => this.send("Input.dispatchKeyEvent", event)));
   }
 
   async picture() {

@@ -17,8 +17,16 @@ const SWITCHED_OFF = [
   "media.gmp-manager.updateEnabled", "network.captive-portal-service.enabled", "network.connectivity-service.enabled",
   "toolkit.telemetry.enabled", "toolkit.telemetry.unified",
 ];
+// These only take time.
+const SPARED = [
+  "browser.translations.enable", "dom.ipc.processPrelaunch.enabled", "fission.autostart", "places.history.enabled",
+  "reader.parse-on-load.enabled", "remote.events.async.enabled",
+];
 const PREFERENCES = {
-  ...Object.fromEntries(SWITCHED_OFF.map((name) => [name, false])),
+  ...Object.fromEntries([...SWITCHED_OFF, ...SPARED].map((name) => [name, false])),
+  "browser.sessionhistory.max_total_viewers": 0,
+  "toolkit.legacyUserProfileCustomizations.stylesheets": true,
+  "ui.prefersReducedMotion": 1,
   "browser.region.network.url": "",
   "devtools.console.stdout.content": true,
   "marionette.port": 0,
@@ -39,6 +47,9 @@ class Firefox extends Browser {
     const lines = Object.entries(PREFERENCES).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});`);
 
     fs.writeFileSync(path.join(this.folder, "user.js"), lines.join("\n"));
+    // Drawing its toolbars, in software, would take longer than drawing the page.
+    fs.mkdirSync(path.join(this.folder, "chrome"));
+    fs.writeFileSync(path.join(this.folder, "chrome", "userChrome.css"), "#navigator-toolbox { display: none; }");
     this.launch(process.env.FIREFOX || "firefox-esr",
       ["--headless", "--marionette", "--no-remote", "--profile", this.folder, "about:blank"], []);
     for (const stream of [this.child.stdout, this.child.stderr]) {
@@ -101,8 +112,9 @@ class Firefox extends Browser {
     await this.send("WebDriver:ReleaseActions");
   }
 
-  key(key) {
-    return this.perform("key", ["keyDown", "keyUp"].map((type) => ({ type, value: KEYS[key] || key })));
+  keys(keys) {
+    return this.perform("key",
+      keys.flatMap((key) => ["keyDown", "keyUp"].map((type) => ({ type, value: KEYS[key] || key }))));
   }
 
   perform(type, actions) {

@@ -88,7 +88,7 @@ module.exports = {
   async keyboard(page) {
     const tabTo = async (selector) => {
       const focused = () => page.evaluate((wanted) => document.activeElement.matches(wanted), selector);
-      for (let tabs = 0; tabs < 30 && !(await focused()); tabs++) await page.key("Tab");
+      for (let tabs = 0; tabs < 30 && !(await focused()); tabs++) await page.keys(["Tab"]);
       ok(await focused(), `Tab reaches ${selector}`);
     };
 
