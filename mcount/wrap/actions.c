@@ -75,6 +75,15 @@ void actions_give_back(int number)
     state.kept.actions.held &= ~SIGNAL_BIT(number);
 }
 
+/* Where the default will do, a child that another thread starts meanwhile inherits nothing odd. */
+void actions_discard(int number)
+{
+    struct sigaction ignore = {.sa_handler = number == SIGURG ? SIG_DFL : SIG_IGN};
+
+    libc_sigaction(number, &ignore, NULL);
+    install(number);
+}
+
 void actions_use_alternate_stacks(void)
 {
     if (state.kept.actions.on_alternate_stacks)

@@ -31,6 +31,9 @@ void actions_hold(int number);
 void actions_give_back(int number);
 void actions_use_alternate_stacks(void);
 
+/* Has the kernel drop a held signal wherever it is pending, in every thread. */
+void actions_discard(int number);
+
 /* What sigaction would do for a held signal. */
 void actions_swap(int number, const struct sigaction *action, struct sigaction *old);
 

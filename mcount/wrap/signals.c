@@ -154,6 +154,22 @@ static void drop_pending_samples(int number)
     }
 }
 
+/* For a signal that has just been left, because the program is giving it its first handler. A
+ * thread that is off the CPU may still have a sample pending, and the program's next would merge
+ * with that. A timer whose signal is discarded may never fire again, so all must have moved. */
+static void drop_samples_everywhere(int number)
+{
+    uint64_t pending = 0;
+
+    for (struct thread *thread = state.threads.first_living; thread; thread = thread->next_living)
+        if (thread->sampler.clock.signal == number)
+            return;
+    drop_pending_samples(number);
+    SYS(rt_sigpending, &pending, sizeof pending);
+    if (!(pending & SIGNAL_BIT(number)))
+        actions_discard(number);
+}
+
 void signals_detach(struct thread *thread)
 {
     if (thread->signal == signals_number())
@@ -215,11 +231,15 @@ static bool swap_held_action(int number, const struct sigaction *action, struct 
 
     /* Once our handler has been replaced unseen, the kernel's action is the program's own. */
     bool standing_in = actions_is_held(number) && !actions_was_replaced(number);
+    int sampling = signals_number();
 
     if (standing_in)
         actions_swap(number, action, old);
     if (action && is_function(action->sa_handler) && (!standing_in || !signal_queues(number)))
         step_aside(SIGNAL_BIT(number));
+    if (standing_in && sampling != signals_number() && actions_is_held(number) &&
+        !is_function(old->sa_handler))
+        drop_samples_everywhere(number);
     if (action)
         give_back_if_all_followed(SIGNAL_BIT(number));
     leave(&guard, NULL);

@@ -26,6 +26,11 @@ job_was_profiled() {
     done
 }
 
+@test "nor is the first one merged with a sample that its thread has yet to take" {
+    profile "$SHARING" signals_behind_a_sample
+    job_was_profiled
+}
+
 @test "a program that reads the signal from a signalfd gets its own alone, and is sampled" {
     for blocked in one all; do
         profile "$SHARING" reads_a_signalfd "$blocked"

@@ -61,6 +61,35 @@ SCENARIO(signals_a_busy_thread)
     job();
 }
 
+static atomic_int stage;
+
+/* A bare block stands for the scheduler, which may take the CPU just as a sample is raised. */
+static void *keep_a_sample_pending(void *unused)
+{
+    sigset_t set = only(SIGURG), pending;
+    CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &set, NULL, 8) == 0);
+    do
+        spin(1000);
+    while (sigpending(&pending) == 0 && !sigismember(&pending, SIGURG));
+    for (stage = 1; stage != 2;)
+        usleep(100);
+    CHECK(syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, NULL, 8) == 0);
+    return unused;
+}
+
+SCENARIO(signals_behind_a_sample)
+{
+    pthread_t target = start_thread(keep_a_sample_pending, NULL);
+    while (stage != 1)
+        usleep(100);
+    signal(SIGURG, receive);
+    CHECK(pthread_kill(target, SIGURG) == 0);
+    stage = 2;
+    join_thread(target);
+    CHECK(received == 1);
+    job();
+}
+
 static void read_one(int fd, int number)
 {
     struct signalfd_siginfo info;
