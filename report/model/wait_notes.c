@@ -35,8 +35,8 @@ static void note_mostly_waited(struct model *model)
     }
     if (facts.known && !profile->in_part && elapsed >= LEAST_SECONDS && cpu < elapsed / 2)
         warning(&model->notes,
-                "the run mostly waited: %s used the CPU for %.2f s of %.2f s; to see where, %s"
-                "report with --measure=wait",
+                "the run mostly waited, or was kept from a CPU: %s used one for %.2f s of %.2f s; "
+                "to see where, %sreport with --measure=wait",
                 ranks > 1 ? "its average rank" : "it", cpu, elapsed,
                 measure_recorders(&measures[MEASURE_WAIT], profile)
                     ? ""

@@ -74,7 +74,7 @@ ask() {
     for rank in 0 1 2 3; do
         printf 'process %d\nfact elapsed 1000\nthread main\nstack 30 main\n' "$rank"
     done | scripted ranks
-    contains "$(gprofx -bp ranks)" "its average rank used the CPU for 0.30 s of 1.00 s"
+    contains "$(gprofx -bp ranks)" "its average rank used one for 0.30 s of 1.00 s"
 }
 
 @test "a live process's elapsed time goes on while it sleeps" {
