@@ -24,7 +24,7 @@ lint=("${real_programs[@]}" clang clang-format clang-tidy shellcheck eslint node
     libc6-dev-arm64-cross)
 bench=("${real_programs[@]}" "${browser[@]}" jq uftrace valgrind 'linux-perf|linux-tools-generic'
     google-perftools libgoogle-perftools-dev default-jdk-headless 'openjdk-17-dbg|openjdk-21-dbg' strace
-    sqlite3 xz-utils python3 dpkg-dev cmake autoconf automake libtool)
+    sqlite3 xz-utils python3 dpkg-dev cmake)
 
 wanted=("${build[@]}")
 for goal in "${@:-check}"; do

@@ -12,17 +12,16 @@ bench-programs: $(foreach build,$(DEBIAN_BUILDS),$(DEBIAN)/$(build)/glpsol $(DEB
 
 $(DEBIAN)/fetched:
 	testsuite/bench/fetch.sh $(@D) glpk yaml-cpp
-	autoreconf -fi -Wnone $(@D)/glpk >$(@D)/log 2>&1
 	touch $@
 
 $(DEBIAN)/%/glpsol: $(DEBIAN)/fetched
 	mkdir -p $@.build
 	cd $@.build && $(DEBIAN)/glpk/configure -q --disable-static --prefix=$@.installed CFLAGS='$($*_FLAGS)' && \
-		$(OWN_MAKE) install >log
+		$(OWN_MAKE) install >log 2>&1 || { tail log; exit 1; }
 	ln -sf $@.installed/bin/glpsol $@
 
 $(DEBIAN)/%/yaml: $(DEBIAN)/fetched
 	cmake --log-level=ERROR -Wno-deprecated -S $(DEBIAN)/yaml-cpp -B $@.build -DYAML_BUILD_SHARED_LIBS=ON \
-		-DYAML_CPP_BUILD_TESTS=OFF -DCMAKE_CXX_FLAGS='$($*_FLAGS) -DNDEBUG'
+		-DYAML_CPP_BUILD_TESTS=OFF -DCMAKE_CXX_FLAGS='$($*_FLAGS) -DNDEBUG' >$@.log
 	$(OWN_MAKE) -C $@.build yaml-cpp-parse >$@.build/log
 	ln -sf $@.build/util/parse $@

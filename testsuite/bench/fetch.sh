@@ -16,7 +16,7 @@ apt=(apt-get -qq -o Dir::Etc::SourceList="$PWD/apt/sources.list" -o Dir::Etc::So
 for package in "${@:2}"; do
     rm -rf "$package"
     (cd apt && "${apt[@]}" source --download-only "$package")
-    # apt has checked the files against the archive's signature.
-    dpkg-source --no-copy --no-check -q --extract apt/"$package"_*.dsc "$package"
+    # apt has checked the files. Debian's patches would ask for more libraries and for autoreconf.
+    dpkg-source --no-copy --no-check --skip-patches -q --extract apt/"$package"_*.dsc "$package"
 done
 rm -r apt
