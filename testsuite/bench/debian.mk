@@ -21,7 +21,8 @@ $(DEBIAN)/%/glpsol: $(DEBIAN)/fetched
 	ln -sf $@.installed/bin/glpsol $@
 
 $(DEBIAN)/%/yaml: $(DEBIAN)/fetched
+	mkdir -p $@.build
 	cmake --log-level=ERROR -Wno-deprecated -S $(DEBIAN)/yaml-cpp -B $@.build -DYAML_BUILD_SHARED_LIBS=ON \
-		-DYAML_CPP_BUILD_TESTS=OFF -DCMAKE_CXX_FLAGS='$($*_FLAGS) -DNDEBUG' >$@.log
+		-DYAML_CPP_BUILD_TESTS=OFF -DCMAKE_CXX_FLAGS='$($*_FLAGS) -DNDEBUG' >$@.build/log
 	$(OWN_MAKE) -C $@.build yaml-cpp-parse >$@.build/log
 	ln -sf $@.build/util/parse $@
