@@ -1,6 +1,7 @@
 /* The diff for people: self times, totals and calls, each largest first, then the verdict. */
 #include "report/base/array.h"
 #include "report/code/distinct.h"
+#include "report/code/partial.h"
 #include "report/diff/changes.h"
 #include "report/view/table.h"
 
@@ -250,7 +251,9 @@ static void add_calls_rows(struct printer *printer, struct table *table,
         add_growth(table, (double)calls[OLD], (double)delta);
         for (enum side side = OLD; side < SIDES; side++)
             table_add(table, "%.*Lf", decimals(calls[side]), calls[side]);
-        table_add(table, "%s%s", change_label(printer, change), recursive ? " (recursive)" : "");
+        table_add(table, "%s%s%s", change_label(printer, change),
+                  change->model->code->functions[change->index].partly_counted ? PARTIAL_MARK : "",
+                  recursive ? " (recursive)" : "");
     }
 }
 

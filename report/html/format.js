@@ -7,7 +7,7 @@ function formatCount(count) {
   return count === null ? "–" : String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-/** @type {(fn: Fn, calls: bigint | null) => string} */
+/** @type {(fn: {partial: Fn["partial"]}, calls: bigint | null) => string} */
 function formatCalls(fn, calls) {
   return (fn.partial && calls !== null ? ">=" : "") + formatCount(calls);
 }

@@ -38,6 +38,7 @@ static void write_site(struct json *json, const struct team *team, const struct 
 
     json_open(json, NULL, '{');
     json_text(json, "call", site->call);
+    json_flag(json, "partial", site->partly_counted);
     json_text(json, "place", place);
     write_member(json, "busiest", team, site->time.busiest);
     json_open(json, "figures", '[');

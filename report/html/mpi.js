@@ -1,5 +1,5 @@
 // The summary of an MPI job: whom the ranks waited for, each rank's time by activity, and MPI's calls.
-/* global byId, element, formatCost, formatCount, formatSeconds, hideTooltip, MOST_LABELLED, onSingleClick, refill,
+/* global byId, element, formatCalls, formatCost, formatSeconds, hideTooltip, MOST_LABELLED, onSingleClick, refill,
    showTooltip, tableOf */
 /* exported showMpi */
 
@@ -12,6 +12,7 @@
  *
  * @typedef {object} MpiSite
  * @property {string} call
+ * @property {boolean} partial Only its calls from other images were counted.
  * @property {string | null} place
  * @property {string} busiest
  * @property {[caller: number, calls: Count, ...costs: number[]]} figures The least, mean and most, each with its hits.
@@ -39,13 +40,13 @@ function activityChart({ ranks }, activities) {
 }
 
 /** @type {(state: State, site: MpiSite, actions: Actions) => HTMLElement} */
-function siteRow(state, { call, place, busiest, figures: [caller, calls, ...costs] }, actions) {
+function siteRow(state, { call, partial, place, busiest, figures: [caller, calls, ...costs] }, actions) {
   const fn = state.profile.functions[caller];
   const where = element("span", "place", `${place ? ` at ${place}` : ""}${fn ? ` in ${fn.label}` : ""}`);
   const row = element(
     "tr", fn ? "choice" : "",
     element("td", "name", element(fn ? "button" : "span", "", call, where)),
-    element("td", "time", formatCount(BigInt(calls) || null)),
+    element("td", "time", formatCalls({ partial }, BigInt(calls) || null)),
     ...[0, 2, 4].map((at) =>
       element("td", "time", formatCost(state, { seconds: costs[at] / 1e6, hits: costs[at + 1] }))),
     element("td", "member", busiest)

@@ -80,6 +80,11 @@ print(sum(math.sin(int(word)) for word in words), zlib.crc32(zlib.compress(" ".j
         holds "any(.. | objects; .calls == 3 and .calls_partial)"
     done
 
+    gprofx record -o uncounted -- true
+    gprofx diff uncounted saved >diff.txt
+    grep -E ' calls_inside@libservice.so \[partial\]$' diff.txt
+    grep -E ' long_calls$' diff.txt
+
     gprofx --format=dot saved >graph.dot
     grep -E 'label="calls_inside.*n>=3 calls"' graph.dot
     grep -E 'label="long_calls.*n1 call"' graph.dot
@@ -121,4 +126,5 @@ print(sum(math.sin(int(word)) for word in words), zlib.crc32(zlib.compress(" ".j
         | sort | join(", ")')" 'exchange MPI_Recv 25, exchange MPI_Send 25, main MPI_Barrier 14'
     gprofx --view=mpi profiles | grep -E ' >=25 +MPI_Send +ranks.c:'
     holds 'all(.sites[] | select(.calls); .calls_partial)'
+    gprofx --format=html profiles | grep -qE '"call": ?"MPI_Send", ?"partial": ?true'
 }
