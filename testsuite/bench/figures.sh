@@ -48,7 +48,7 @@ sample() {
 # enter NAME [VARIABLE=VALUE...] COMMAND...: for the next take_turns. It will run in runs/NAME.
 enter() {
     local expected=1
-    [[ ! -e series/$1.cpu ]] || expected=$(latest "$1.wall")
+    [[ ! -e series/$1.cpu ]] || expected=$(latest "$1.cpu")
     rm -rf "runs/$1"
     mkdir -p "runs/$1"
     ENTERED+=("$1")

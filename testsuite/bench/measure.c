@@ -3,25 +3,11 @@
  * Runs the command TIMES times, and writes to FILE its mean CPU seconds, its mean elapsed seconds
  * and its peak resident megabytes. time(1) counts in hundredths of a second, which is too coarse.
  */
-#include <err.h>
-#include <stdio.h>
+#include "usage.h"
+
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + time.tv_nsec / 1e9;
-}
-
-static double seconds(struct timeval time)
-{
-    return time.tv_sec + time.tv_usec / 1e6;
-}
 
 static void run(char **command)
 {
@@ -49,10 +35,5 @@ int main(int argc, char **argv)
 
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    FILE *file = fopen(argv[1], "w");
-    if (!file)
-        err(1, "%s", argv[1]);
-    fprintf(file, "%.9f %.9f %.3f\n", (seconds(usage.ru_utime) + seconds(usage.ru_stime)) / times,
-            elapsed / times, usage.ru_maxrss / 1024.0);
-    return fclose(file) != 0;
+    write_usage(argv[1], &usage, elapsed, times);
 }

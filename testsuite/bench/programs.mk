@@ -20,7 +20,7 @@ FENTRY_PROGRAMS := $(if $(filter x86_64,$(CPU)),$(filter duktape-% json-% numeri
 bench-programs: $(FENTRY_PROGRAMS:%=$(BENCH)/fentry/%)
 bench-programs: $(BENCH)/measure $(BENCH)/turns $(foreach variant,$(BENCH_VARIANTS),$(BENCH_PROGRAMS:%=$(BENCH)/$(variant)/%))
 
-$(BENCH)/measure $(BENCH)/turns: $(BENCH)/%: testsuite/bench/%.c
+$(BENCH)/measure $(BENCH)/turns: $(BENCH)/%: testsuite/bench/%.c testsuite/bench/usage.h
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -O2 -o $@ $< -lm
 

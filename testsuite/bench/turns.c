@@ -7,8 +7,8 @@
  *
  * Each runs in its FOLDER, and leaves there output.txt, errors.txt and usage.txt. The last holds
  * what `measure` writes, with the sum of the turns as the elapsed time. */
-#include <err.h>
-#include <fcntl.h>
+#include "usage.h"
+
 #include <math.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -30,18 +30,6 @@ struct runner {
     double expected, elapsed;
     pid_t pid; /* of its process group too; 0 once it has ended */
 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + time.tv_nsec / 1e9;
-}
-
-static double seconds(struct timeval time)
-{
-    return time.tv_sec + time.tv_usec / 1e6;
-}
 
 /* Leaves it stopped, just before its exec. */
 static void start(struct runner *runner, const sigset_t *mask)
@@ -66,14 +54,9 @@ static void finish(struct runner *runner, int status, const struct rusage *usage
 
     if (status != 0)
         errx(1, "%s failed, with wait status %#x", runner->folder, status);
-
-    FILE *file = asprintf(&path, "%s/usage.txt", runner->folder) < 0 ? NULL : fopen(path, "w");
-
-    if (!file ||
-        fprintf(file, "%.9f %.9f %.3f\n", seconds(usage->ru_utime) + seconds(usage->ru_stime),
-                runner->elapsed, usage->ru_maxrss / 1024.0) < 0 ||
-        fclose(file))
+    if (asprintf(&path, "%s/usage.txt", runner->folder) < 0)
         err(1, "%s", runner->folder);
+    write_usage(path, usage, runner->elapsed, 1);
     free(path);
     runner->pid = 0;
 }

@@ -90,10 +90,10 @@ peer_gperftools() {
 
 # slow_down PROGRAM: the samplers' costs are too small to see unless they take turns.
 slow_down() {
-    enter_job plain "$1" "$size"
+    enter_job plain "$1" $((2 * size))
     enter "$1.gperftools.turns" "${under_gperftools[@]}" "${JOB[@]}"
     [[ ${tools[*]} != *" perf "* ]] || enter "$1.perf.outer" "${under_perf[@]}" "${JOB[@]}"
-    take_turns everywhere
+    take_turns
     [[ ${tools[*]} != *" perf "* ]] || note_usage "$1.perf.turns" "runs/$1.perf.outer/inner.txt"
 }
 
@@ -131,9 +131,14 @@ if ! perf record -q -e cpu-clock --no-buildid-cache -o perf.data true 2>/dev/nul
     tools=(libgmonx gprof uftrace callgrind gperftools)
 fi
 
-for _ in $(rounds 3); do
+for _ in $(rounds 11); do
     for program in $chosen; do
         slow_down "$program"
+    done
+done
+
+for _ in $(rounds 3); do
+    for program in $chosen; do
         TIMES=5 sample_short "$program.short" plain "$program"
         for tool in "${tools[@]}"; do
             "peer_$tool" "$program.$tool" "$program"

@@ -12,7 +12,7 @@ for _ in $(rounds 5); do
     for program in $chosen; do
         enter_job gmonx "$program" "$size"
         enter "$program.waits" GMONX_WAITS=1 "${JOB[@]}"
-        take_turns everywhere
+        take_turns
     done
 done
 
