@@ -16,9 +16,12 @@ for _ in $(rounds 5); do
         enter_job gmonx "$program" "$size"
         enter "$program.flat" GMONX_STACKS=0 "${JOB[@]}"
         enter "$program.unmapped" "${unmapped[@]}" "${JOB[@]}"
-        for way in empty paused paused-rewritten plain; do
+        for way in empty paused paused-rewritten; do
             enter_job $way "$program" "$size"
         done
+        # Like is compared with like: under record, the program has a parent that takes turns too.
+        job plain "$program" "$size"
+        enter "$program.plain" "$BENCH/measure" inner.txt 1 "${JOB[@]}"
         enter "$program.record" "$GPROFX" record -o recorded -- "${JOB[@]}"
         take_turns
     done

@@ -6,7 +6,8 @@ size=$(sized 100)
 short_size=$(sized 4)
 
 # perf's own process costs the same however long the run, so only the program's CPU time is taken.
-under_perf=(perf record -e cpu-clock --no-buildid-cache -o perf.data -- "$BENCH/measure" inner.txt 1)
+inner=("$BENCH/measure" inner.txt 1)
+under_perf=(perf record -e cpu-clock --no-buildid-cache -o perf.data -- "${inner[@]}")
 under_gperftools=(env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=cpu.prof)
 
 # The function whose calls the program counted itself.
@@ -90,11 +91,18 @@ peer_gperftools() {
 
 # slow_down PROGRAM: the samplers' costs are too small to see unless they take turns.
 slow_down() {
-    enter_job plain "$1" $((2 * size))
-    enter "$1.gperftools.turns" "${under_gperftools[@]}" "${JOB[@]}"
-    [[ ${tools[*]} != *" perf "* ]] || enter "$1.perf.outer" "${under_perf[@]}" "${JOB[@]}"
+    local tool samplers=(plain gperftools)
+    job plain "$1" $((2 * size))
+    enter "$1.plain.outer" "${inner[@]}" "${JOB[@]}"
+    enter "$1.gperftools.outer" "${inner[@]}" "${under_gperftools[@]}" "${JOB[@]}"
+    if [[ ${tools[*]} == *" perf "* ]]; then
+        samplers+=(perf)
+        enter "$1.perf.outer" "${under_perf[@]}" "${JOB[@]}"
+    fi
     take_turns
-    [[ ${tools[*]} != *" perf "* ]] || note_usage "$1.perf.turns" "runs/$1.perf.outer/inner.txt"
+    for tool in "${samplers[@]}"; do
+        note_usage "$1.$tool.turns" "runs/$1.$tool.outer/inner.txt"
+    done
 }
 
 # counts NAME
@@ -116,7 +124,7 @@ peer_row() {
         slowdown=$(spread 0 × '(a - b) / (c - d)' "$name"{,.start}.cpu "$2".short{,.start}.cpu)
     else
         slowdown="see the section calls"
-        [[ ! -e series/$name.turns.cpu ]] || slowdown=$(ratio "$name.turns.cpu" "$2.plain.cpu")
+        [[ ! -e series/$name.turns.cpu ]] || slowdown=$(ratio "$name.turns.cpu" "$2.plain.turns.cpu")
         share=$(median %.0f%% '100 * a / b' "$name".{seconds,cpu})
     fi
     row "$2" "$label" "$slowdown" "$(median '%.1f MB' a "$name.memory")" \
