@@ -134,7 +134,7 @@ static void compare_with_itself(FILE *out, const struct model *model)
     struct changes changes = changes_compute(sides, &options);
 
     changes_print_text(out, &changes);
-    changes_print_json(out, &changes);
+    changes_print_json(out, &changes, listing_totals);
     changes_free(&changes);
 }
 
