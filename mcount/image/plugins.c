@@ -32,11 +32,13 @@ static struct arc_group *group_of(struct plugin *plugin)
     return plugin->trust == TRUST_FULL ? &plugin->arcs : news_group(plugin->trust);
 }
 
-/* After news that may be of its end, the same relative name may mean another file. */
+/* After news that may be of its end, the same relative name may mean another file. What a sample
+ * alone has seen since then may have been the plugin's last moments. */
 static bool is_current(const struct plugin *plugin, enum lookup_purpose purpose)
 {
     return plugin->news == news_count(plugin->trust) &&
-           (plugin->trust != TRUST_NONE || purpose == LOOKUP_SAMPLE || news_settled());
+           (plugin->trust != TRUST_NONE || purpose == LOOKUP_SAMPLE ||
+            (plugin->judged && news_settled()));
 }
 
 static bool identify(struct sighting *sighting)

@@ -8,5 +8,6 @@ load ../../lib/runtime
         grep -v '^ok ' log
         return 1
     }
-    (($(grep -c '^ok ' log) > 30))
+    equal "$(grep -c '^ok ' log)" "$(bats --count ${TAGS:+--filter-tags "$TAGS"} "$BATS_TEST_DIRNAME/harm.bats")"
+    (($(grep -c '^ok ' log) >= 30))
 }

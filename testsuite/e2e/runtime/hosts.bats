@@ -49,7 +49,14 @@ is_timed_with_a_warning() {
         'constructor@beta.so set_up@beta.so 100' 'destructor@alpha.so tear_down@alpha.so 100'
 }
 
-@test "they do so too in a host that glibc's runtime profiles" {
+# A host that is linked with -pg has its own __gmon_start__, so no load is announced either.
+@test "a sample in a plugin's last moments does not name its successor" {
+    runs "$FIXTURES/host" turns_that_linger "$FIXTURES"/{unlinked,alpha,beta,alpha,beta}.so
+    report gmon.out
+    has_arcs 'plugin_run@alpha.so step@alpha.so 4' 'plugin_run@beta.so step@beta.so 6'
+}
+
+@test "plugins take turns too in a host that glibc's runtime profiles" {
     compile glibc_host -pg -rdynamic "$PLUGINS/host.c"
     runs ./glibc_host turns 100 0 "$FIXTURES"/{alpha,beta}.so
     report gmon.out.*

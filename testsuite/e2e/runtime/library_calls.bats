@@ -21,6 +21,7 @@ setup() {
     done
 }
 
+# bats test_tags=host_libc
 @test "so they are from clang, into a library with the old hash table" {
     service libservice.so -Wl,--hash-style=sysv
     for flag in -fplt -fno-plt; do
@@ -60,6 +61,7 @@ setup() {
     done
 }
 
+# bats test_tags=host_libc
 @test "function pointers compare as before, and the calls beside them are counted" {
     for flags in -fPIE '-fPIC -fno-plt' '-fno-pie -no-pie' '-fPIC -fuse-ld=mold'; do
         read -ra flags <<<"$flags"
@@ -72,6 +74,7 @@ setup() {
     calls plain 300
 }
 
+# bats test_tags=host_libc
 @test "what only looks like a call stays as it is, and calls beside handlers are counted" {
     CC=clang++ compile lookalikes -fno-plt "$IMPORTS/lookalikes.cc" -L. -lservice "-Wl,-rpath,$PWD" \
         -Wl,--no-as-needed "${GMONX[@]}"
@@ -110,6 +113,7 @@ setup() {
     has_arcs 'main qsort 50' 'main __cxa_begin_catch 50'
 }
 
+# bats test_tags=host_libc
 @test "functions that the runtime wraps, or that lead to the vDSO, are libc's" {
     for flag in -Wl,-z,lazy -Wl,-z,now -fno-plt; do
         client "$flag"

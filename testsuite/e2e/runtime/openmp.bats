@@ -92,6 +92,7 @@ spins() {
     done
 }
 
+# bats test_tags=host_libc
 @test "however the runtime and libgomp are linked" {
     compile regions.o -c "$REGIONS" -pg -fopenmp -fno-plt -fPIE
     program last regions.o -Wl,-z,now -lgomp
@@ -104,6 +105,7 @@ spins() {
     done
 }
 
+# bats test_tags=host_libc
 @test "under record, without -pg: in a program, and in a plugin" {
     compile gomp "$REGIONS" -fopenmp
     CC=clang compile llvm "$REGIONS" -fopenmp
@@ -135,6 +137,7 @@ spins() {
     has_true_totals
 }
 
+# bats test_tags=host_libc
 @test "spinning is named, under its region: at its end and at a barrier, in either thread" {
     for app in gomp llvm static; do
         for shape in '0 0' '1 0' '1 1'; do
@@ -154,6 +157,7 @@ spins() {
     contains "$(go tool pprof -top -cum profile.pb.gz)" "$SPIN"
 }
 
+# bats test_tags=host_libc
 @test "a stripped libgomp's spinning is its own time, and a saved profile keeps it" {
     strip -o libgomp.so.1 "$(gcc -print-file-name=libgomp.so.1)"
     objcopy --remove-section=.gnu_debuglink --remove-section=.note.gnu.build-id libgomp.so.1

@@ -92,6 +92,7 @@ frames_are_found() {
     frames_are_found
 }
 
+# bats test_tags=host_libc
 @test "record --waits gives the stacks of a stripped program built without -pg" {
     compile app "$WAITS/waiter.c" -Wl,--build-id
     cp app whole

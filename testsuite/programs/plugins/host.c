@@ -75,6 +75,27 @@ SCENARIO(turns)
     take_turns(arguments, dlclose);
 }
 
+static UNCOUNTED void linger(void)
+{
+    FOR_CPU_SECONDS (0.02)
+        spin(1000);
+}
+
+/* CLOSER PLUGIN...: the Nth makes N steps, is closed behind the wrapper, and is still on the stack
+ * of samples after it has said that it is going. */
+SCENARIO(turns_that_linger)
+{
+    void *closer = open_plugin(arguments[0], RTLD_NOW | RTLD_DEEPBIND);
+
+    for (int i = 1; arguments[i]; i++) {
+        void *plugin = open_plugin(arguments[i], RTLD_NOW);
+
+        FIND(plugin, plugin_run)(i);
+        FIND(plugin, plugin_after_finalize)(linger);
+        CHECK(FIND(closer, plugin_close)(plugin) == 0);
+    }
+}
+
 /* CLOSER, then as for turns. */
 SCENARIO(turns_behind_the_wrapper)
 {
