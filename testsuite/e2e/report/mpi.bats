@@ -18,10 +18,12 @@ mpich() {
     UCX_TLS=self,sm ends_with 0 mpiexec.mpich -launcher fork -localhost 127.0.0.1 -n 2 "$@"
 }
 
+# Only a job without libgomp has no time in OpenMP's runtime, since a sample can fall in its start-up.
 setup_file() {
     cd "$FIXTURES" || return
     for library in "${LIBRARIES[@]}"; do
-        CC=mpicc.$library compile "$library" "$JOB" -g -fopenmp
+        CC=mpicc.$library compile "$library" "$JOB" -g -Wno-unknown-pragmas
+        CC=mpicc.$library compile "$library-hybrid" "$JOB" -g -fopenmp
     done
 }
 
@@ -75,7 +77,7 @@ shows() {
 }
 
 @test "a rank that computes for longer, in a job with OpenMP, is pointed at" {
-    OMP_WAIT_POLICY=passive recorded openmpi --waits -- "$FIXTURES/openmpi" lopsided
+    OMP_WAIT_POLICY=passive recorded openmpi --waits -- "$FIXTURES/openmpi-hybrid" lopsided
     shows '.straggler | .rank == 1 and .function == "refine"'
     shows '.sites[.straggler.site] | .call == "MPI_Allreduce" and .caller == "add_up" and .max_rank == 0'
     shows '.truth[1].work as $work | .rows[1] | (.computing_seconds | close($work.cpu)) and .openmp_seconds > 0.8 * $work.wall'
@@ -83,7 +85,7 @@ shows() {
 
 @test "calls are counted by site under --library-calls" {
     for library in "${LIBRARIES[@]}"; do
-        OMP_WAIT_POLICY=passive recorded "$library" --library-calls -- "$FIXTURES/$library" lopsided
+        OMP_WAIT_POLICY=passive recorded "$library" --library-calls -- "$FIXTURES/$library-hybrid" lopsided
         shows '[site("MPI_Allreduce"; "add_up"), site("MPI_Comm_rank"; "begin") | .calls] == [6, 2]'
     done
 }
