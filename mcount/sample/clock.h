@@ -16,6 +16,7 @@ struct clocks {
     uint64_t usual_life_ns;  /* the CPU time of those of late */
     uint64_t given_ns;       /* budget.c's */
     uint64_t left_over_ns;   /* weight.c's */
+    struct stall stall;
 };
 
 struct sample_clock {

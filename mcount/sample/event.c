@@ -4,6 +4,7 @@
 #include "mcount/base/sys.h"
 #include "mcount/base/text.h"
 #include "mcount/sample/thread_clock.h"
+#include "mcount/settings.h"
 #include "mcount/state.h"
 
 #include <linux/perf_event.h>
@@ -26,6 +27,33 @@ static long open_event(pid_t tid, uint64_t period_ns)
                                     .exclude_hv = 1};
 
     return SYS(perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static long sleeps_so_far(void)
+{
+    struct rusage usage = {0};
+
+    SYS(getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+static long open_and_note_stall(pid_t tid, uint64_t period_ns)
+{
+    if (!settings.waits || state.clocks.events)
+        return open_event(tid, period_ns);
+
+    long sleeps = sleeps_so_far();
+    uint64_t began_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    long fd = open_event(tid, period_ns);
+    uint64_t ns = sys_clock_ns(CLOCK_MONOTONIC) - began_ns;
+
+    if (sleeps_so_far() != sleeps) {
+        struct stall *stall = &state.clocks.stall;
+        pid_t opener = (pid_t)SYS(gettid);
+
+        *stall = (struct stall){opener, ns + (stall->tid == opener ? stall->ns : 0)};
+    }
+    return fd;
 }
 
 static long try_event(void)
@@ -85,7 +113,7 @@ struct refusal event_start(struct event *event, pid_t tid, int signal, uint64_t 
     if (queue_is_short(signal))
         return (struct refusal){GMONFMT_REFUSAL_QUEUE, 0};
 
-    long fd = open_event(tid, period_ns);
+    long fd = open_and_note_stall(tid, period_ns);
 
     if (fd < 0)
         return explain((int)-fd);

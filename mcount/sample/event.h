@@ -26,6 +26,13 @@ struct refusal {
     uint32_t detail;
 };
 
+/* The first event on a machine that has had none for a second puts its opener to sleep for some
+ * ticks. While waits are recorded, this holds that time until the thread's tally takes it. */
+struct stall {
+    pid_t tid;
+    uint64_t ns;
+};
+
 /* At start-up: finds out whether events can be tried without harm. `early` says that the program
  * has not begun to run, so that it costs little to copy. */
 void event_prepare(bool early);

@@ -62,10 +62,25 @@ static void add(struct tally *tally, struct glimpse glimpse, uint64_t ns, uint16
     same->hits += hits;
 }
 
+/* No glimpse stands for that time. */
+static void take_stall(struct thread *thread)
+{
+    struct stall *stall = &state.clocks.stall;
+
+    if (stall->tid != thread->tid)
+        return;
+    thread->tally.stalled_ns += stall->ns;
+    thread->tally.seen_at_ns += stall->ns;
+    *stall = (struct stall){0};
+}
+
 /* There is always room for the two glimpses of a look, and then for that of a settling. */
 void tally_see(struct thread *thread, struct glimpse seen, uint64_t now_ns, uint64_t cpu_ns)
 {
     struct tally *tally = &thread->tally;
+
+    take_stall(thread);
+
     uint64_t span = now_ns - smaller(tally->seen_at_ns, now_ns);
 
     add(tally, tally->latest, span / 2, 0);
@@ -171,6 +186,12 @@ static struct task_counts counts_since(struct thread *thread)
 static void record_owed(const struct entry *entry, struct task_counts since, bool wholly)
 {
     struct tally *tally = &entry->thread->tally;
+    uint64_t stalled = smaller(tally->stalled_ns, (uint64_t)tally->owed_ns);
+
+    if (stalled)
+        record(entry, (struct glimpse){tree_overhead(), GMONFMT_WAIT_OTHER, 0, stalled});
+    tally->owed_ns -= (int64_t)stalled;
+
     uint64_t owed = (uint64_t)tally->owed_ns;
     int64_t reported = tally->queued_ns + (int64_t)since.queued_ns;
     uint64_t known = smaller(reported > 0 ? (uint64_t)reported : 0, owed), queued = known;
@@ -197,6 +218,7 @@ void tally_settle(struct thread *thread, bool wholly)
     uint64_t now_ns = cpu_ns ? sys_clock_ns(CLOCK_MONOTONIC) : tally->seen_at_ns;
     struct entry entry = {thread, smaller(tally->settled_at_ns, now_ns), now_ns};
 
+    take_stall(thread);
     cpu_ns = larger(cpu_ns, larger(tally->seen_cpu_ns, tally->settled_cpu_ns));
 
     bool still = cpu_ns == tally->seen_cpu_ns && is_blocked(&tally->latest);
@@ -217,5 +239,5 @@ void tally_settle(struct thread *thread, bool wholly)
     }
     if (gate_state() != GATE_COUNTING)
         tally->owed_ns = 0;
-    tally->count = 0;
+    tally->count = tally->stalled_ns = 0;
 }

@@ -25,7 +25,8 @@ struct tally {
     struct glimpse glimpses[GLIMPSES];
 
     uint64_t began_ns, settled_at_ns, settled_cpu_ns;
-    int64_t owed_ns; /* off the CPU, and not yet recorded */
+    uint64_t stalled_ns; /* asleep on the runtime's behalf, where the watcher cannot look */
+    int64_t owed_ns;     /* off the CPU, and not yet recorded */
     int64_t
         queued_ns; /* how much of that the kernel says it was runnable; below 0 if we ran ahead */
     bool slept;    /* since blocked time was last recorded */

@@ -210,6 +210,16 @@ frames_are_found() {
 }
 
 # bats test_tags=host_libc
+@test "a perf clock that is slow to open is the runtime's wait, and not the program's next" {
+    needs_perf_events
+    # The kernel is slow only if nobody else has such a clock, so strace holds the call up instead.
+    runs strace -o trace -e inject=perf_event_open:delay_exit=200000:when=1 "$BYSTANDER" sleeps
+    waits_match gmon.out
+    holds '.overhead_seconds >= 0.19'
+    threads_hold 'all((.cpu + .waits) / .lifetime | near(1; 0.05))'
+}
+
+# bats test_tags=host_libc
 @test "where there can be no watcher, the runtime says so and the waits still add up" {
     ends_with 0 valgrind -q "$BYSTANDER" sleeps
     warned 'cannot start the thread that watches waits'
