@@ -1,7 +1,9 @@
 /* Chooses a thread's clocks, and keeps the perf clock's period from any rhythm of the program's.
  *
- * A period is drawn at random, and again after a sixteenth of the samples so far. To change it
- * takes a new event, and a descriptor for a moment, so that happens less and less often. */
+ * A period is drawn at random for each series of samples. To change it takes a new event, and a
+ * descriptor for a moment, so the series grow with the run. One whose period happens to match a
+ * loop's falls in a single place, so each must be a small part of the whole, and the periods must
+ * differ widely. A rate that was asked for, or that the budget dictates, leaves less room. */
 #include "mcount/sample/clock.h"
 
 #include "mcount/base/map.h"
@@ -13,7 +15,8 @@
 /* In a virtual machine a signal of the perf clock can cost 50 µs, which is 1.25% at this rate. */
 #define DEFAULT_HZ 250
 
-#define SHORTEST_SERIES 16
+#define SHORTEST_SERIES 4
+#define USUAL_SERIES 16
 
 /* An event may send this many signals beyond its series, for those that merge or are missed. */
 #define SPARE_SIGNALS 8
@@ -61,10 +64,21 @@ static bool is_demanded(void)
     return settings.hz >= 1000 || settings.hz * tick_ns() > NS_PER_SECOND;
 }
 
+static unsigned series_length(const struct sample_clock *clock, bool affordable)
+{
+    if (!affordable)
+        return USUAL_SERIES;
+
+    uint64_t length = settings.hz ? larger(clock->samples / 16, USUAL_SERIES)
+                                  : larger(clock->samples / 32, SHORTEST_SERIES);
+
+    return (unsigned)smaller(length, signal_queues(clock->signal) ? USUAL_SERIES : INT32_MAX / 2);
+}
+
 static void start_event(struct sample_clock *clock, uint64_t least_ns, bool opening)
 {
     uint64_t mean = larger(NS_PER_SECOND / (settings.hz ? settings.hz : DEFAULT_HZ), least_ns);
-    uint64_t spread = mean / (settings.hz ? 12 : 4);
+    uint64_t spread = mean / (settings.hz ? 12 : mean > least_ns ? 2 : 4);
     uint64_t period = clock_random(mean - spread, mean + spread);
 
     /* Nor may it keep step with the tick, whose own work in the kernel would hide sample after
@@ -74,10 +88,7 @@ static void start_event(struct sample_clock *clock, uint64_t least_ns, bool open
     event_stop(&clock->event);
     clock->heard = 0;
     clock->silent_ns = 0;
-    clock->left = SHORTEST_SERIES;
-    if (!signal_queues(clock->signal) && mean > least_ns)
-        clock->left =
-            (unsigned)smaller(larger(clock->samples / 16, SHORTEST_SERIES), INT32_MAX / 2);
+    clock->left = series_length(clock, mean > least_ns);
 
     /* Else no thread would ever be sampled in its first period. */
     clock->opening = opening && mean > 2 * SHORTEST_OPENING_NS;
