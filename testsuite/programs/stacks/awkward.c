@@ -135,9 +135,10 @@ SCENARIO(successors)
     }
 }
 
+/* Under valgrind the first sample can cost 0.1 s, and the sampler rests until that is repaid. */
 static void *allocate_and_work(void *unused)
 {
-    FOR_CPU_SECONDS (0.1) {
+    FOR_CPU_SECONDS (1.5) {
         void *volatile block = malloc(64);
         free(block);
         left(20);

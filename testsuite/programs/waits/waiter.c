@@ -198,11 +198,12 @@ static COUNTED void long_stage(double seconds)
     rest(3 * seconds);
 }
 
-/* SECONDS: a loop of two waits, the shorter that long, which differ only in their outer frames. */
+/* SECONDS: a loop of two waits, the shorter that long, which differ only in their outer frames. It
+ * lasts for some 700 looks even where those are dear. */
 SCENARIO(paced)
 {
     double seconds = atof(arguments[0]), in_short = 0, in_long = 0;
-    for (double end = wall_seconds() + 2; wall_seconds() < end;) {
+    for (double end = wall_seconds() + 10; wall_seconds() < end;) {
         ADD_WAIT(in_short, short_stage(seconds));
         ADD_WAIT(in_long, long_stage(seconds));
         spin(10000);
