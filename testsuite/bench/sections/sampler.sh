@@ -7,6 +7,7 @@ build() {
 }
 build rhythm
 build without_perf
+gcc -D_GNU_SOURCE -O2 -shared -fPIC -o bare_clocks.so "$HERE/programs/bare_clocks.c"
 preload=(env LD_PRELOAD="$BUILD/lib/libgmonx.so")
 
 # four_ways enter|sample NAME COMMAND...: with and without the runtime, and again with perf refused.
@@ -17,9 +18,10 @@ four_ways() {
     "$1" "$2.refused.sampled" "$PWD/without_perf" refuse "${preload[@]}" "${@:3}"
 }
 
-for _ in $(rounds 7); do
+for _ in $(rounds 15); do
     job plain duktape-split "$(sized 200)"
     four_ways enter busy "${JOB[@]}"
+    enter busy.bare env LD_PRELOAD="$PWD/bare_clocks.so" "${JOB[@]}"
     take_turns
     four_ways enter waking "$PWD/rhythm" ping_pong "$(sized 300000)"
     take_turns
@@ -36,3 +38,5 @@ for path in "" .refused; do
     target "CPU time added to start and end$clock" "a trivial process" ≤ 2 " ms" '1000 * (a - b)' \
         "start$path".{sampled,plain}.cpu
 done
+untargeted "CPU time added by the clocks' signals alone" duktape-split % '100 * (a / b - 1)' \
+    busy.{bare,plain}.cpu
