@@ -29,11 +29,12 @@ static void note_few_samples(struct model *model)
         return;
     if (!model->sampled.hits && (model->filter || model->options.measure != &measures[MEASURE_CPU]))
         warning(&model->notes, "what was chosen holds no sample");
+    else if (!model->sampled.hits)
+        warning(&model->notes, "no sample was taken%s",
+                mostly_waited ? "" : "; run longer, or raise GMONX_HZ");
     else
-        warning(&model->notes, "%s%s",
-                model->sampled.hits ? "so few samples give only rough times"
-                                    : "no sample was taken",
-                mostly_waited && !model->sampled.hits ? "" : "; run longer, or raise GMONX_HZ");
+        warning(&model->notes, "so few samples give only rough times; %sraise GMONX_HZ",
+                mostly_waited ? "" : "run longer, or ");
 }
 
 static void note_partial_counts(struct model *model)

@@ -67,6 +67,15 @@ ask() {
     contains "$(gprofx -bp "$FIXTURES/convoy")" "to see where, report with --measure=wait"
 }
 
+@test "a run that mostly waited is not told to run longer when a sample happens to meet it" {
+    printf 'process -1\nfact elapsed 1000\nthread main\nstack 1 main\n' | scripted waited
+    report waited
+    holds 'any(.notes[]; . == "so few samples give only rough times; raise GMONX_HZ")'
+    printf 'process -1\nfact elapsed 100\nthread main\nstack 9 main\n' | scripted short
+    report short
+    holds 'any(.notes[]; test("rough times; run longer, or raise GMONX_HZ"))'
+}
+
 @test "a busy thread beside idle ones is no waiting run, but ranks that each waited are" {
     printf 'process -1\nfact elapsed 1000\nthread main\nstack 90 main\nthread a\nthread b\n' | scripted busy
     report busy
