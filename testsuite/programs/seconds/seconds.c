@@ -10,6 +10,9 @@
 #define POOL 40
 #define REGION (32 << 20)
 
+/* Beside the pool, looks are so far apart that a thread's last two sleeps may go unseen. */
+#define TURNS 12
+
 BURNER(compute)
 BURNER(first_phase)
 BURNER(second_phase)
@@ -94,7 +97,7 @@ COUNTED void *update(void *unused)
     double start = wall_seconds();
 
     name_thread("updater");
-    REPEAT (3) {
+    REPEAT (TURNS) {
         take_table();
         checksum(0.002);
         back_off();
